@@ -1,0 +1,23 @@
+"""The bundled lessons. Light to import, as shell completion needs it."""
+
+from pathlib import Path
+
+from deltastep import scenarios
+
+
+def course() -> tuple[str, ...]:
+    return scenarios.COURSE
+
+
+def bundled_path(name: str) -> Path | None:
+    name = name.lower().replace("_", "-").removesuffix(".yaml")
+    return Path(scenarios.__file__).resolve().with_name(f"{name}.yaml") if name in course() else None
+
+
+def describe(name: str) -> tuple[str, str]:
+    """A lesson's title and what it is about, without the cost of checking the whole file."""
+    from .reading.tree import parse
+
+    path = bundled_path(name)
+    keys = parse(path.read_text(encoding="utf-8"), name)[0] if path else {}
+    return keys["title"], " ".join(keys["about"].split())

@@ -1,0 +1,98 @@
+"""Rows from a data file: the held-out share, the scaling, and the way back to the file's own units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from .errors import InputError, did_you_mean, quoted
+from .memory import Floats
+from .numbers import read_number
+from .scenario import Rows, frozen_array
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column as the file has it. One with categories becomes an input for each."""
+
+    name: str
+    categories: tuple[str, ...] = ()
+
+    def encode(self, typed: str) -> list[float]:
+        if not self.categories:
+            return [read_number(typed)]
+        chosen = [float(category.casefold() == typed.strip().casefold()) for category in self.categories]
+        if not any(chosen):
+            raise InputError(f"{self.name} has no {quoted(typed)}. {did_you_mean(typed, self.categories)}")
+        return chosen
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """scaled = (value − centre) / spread, column by column."""
+
+    centre: Floats | float = 0.0
+    spread: Floats | float = 1.0
+
+    @staticmethod
+    def fitted(kind: str, rows: Floats, scaled: Sequence[bool]) -> "Scaling":
+        if kind == "none":
+            return Scaling()
+        with np.errstate(all="ignore"):
+            low, width = rows.min(axis=0), np.ptp(rows, axis=0)
+            centre, spread = (rows.mean(axis=0), rows.std(axis=0)) if kind == "standard" else (low, width)
+        centre = np.where(width > 0, centre, low)  # a constant column becomes exactly 0
+        return Scaling(
+            np.where(scaled, centre, 0.0), np.where(np.logical_and(scaled, width > 0), spread, 1.0)
+        )
+
+    def apply(self, values: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            scaled = values - self.centre
+            scaled /= self.spread
+        return frozen_array(scaled)
+
+    def undo(self, values: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            return values * self.spread + self.centre
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    path: Path
+    fields: tuple[Field, ...]
+    inputs: tuple[str, ...]
+    classes: tuple[str, ...]  # none for a numeric target
+    rows: Rows  # unscaled
+    left_out: tuple[int, ...]  # lines with missing values
+    scale: str
+    scale_target: bool
+    test_share: float
+    x_scaling: Scaling = Scaling()
+    target_scaling: Scaling = Scaling()
+
+    def split(self, seed: int) -> tuple["Dataset", Rows, Rows]:
+        """This dataset with its scaling fitted on the training rows; those rows; and the test rows."""
+        count = len(self.rows)
+        held = np.zeros(count, np.bool_)
+        if self.test_share:
+            size = min(max(round(count * self.test_share), 1), count - 1)
+            held[np.random.RandomState([seed, 1]).permutation(count)[:size]] = True
+        x, targets = self.rows.x[~held], self.rows.targets[~held]
+        is_number = [not field.categories for field in self.fields for _ in field.categories or [0]]
+        target_scale = (
+            "none" if self.classes or not self.scale_target else self.scale.replace("none", "standard")
+        )
+        scalings = Scaling.fitted(self.scale, x, is_number), Scaling.fitted(target_scale, targets, [True])
+        fitted = replace(self, x_scaling=scalings[0], target_scaling=scalings[1])
+        return (
+            fitted,
+            fitted.scaled(Rows(x, targets)),
+            fitted.scaled(Rows(self.rows.x[held], self.rows.targets[held])),
+        )
+
+    def scaled(self, rows: Rows) -> Rows:
+        return Rows(
+            self.x_scaling.apply(rows.x[:, : len(self.inputs)]), self.target_scaling.apply(rows.targets)
+        )

@@ -1,0 +1,59 @@
+"""What the user is told about bad input."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import islice
+
+MOST_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Problem:
+    cause: str
+    file: str = ""
+    line: int | None = None
+
+    def __str__(self) -> str:
+        place = ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else ""]))
+        return f"{place}: {self.cause}" if place else self.cause
+
+
+class InputError(ValueError):
+    """Input that cannot be used. It holds every problem found, each with its place."""
+
+    def __init__(self, *problems: Problem | str) -> None:
+        found = (Problem(problem) if isinstance(problem, str) else problem for problem in problems)
+        self.problems = tuple(dict.fromkeys(found))
+        lines = [str(problem) for problem in self.problems[:MOST_SHOWN]]
+        if len(self.problems) > MOST_SHOWN:
+            lines.append(f"… and {len(self.problems) - MOST_SHOWN:,} more")
+        super().__init__("\n".join(lines))
+
+
+def quoted(text: object) -> str:
+    """The user's text inside a message: short, on one line, and unable to drive a terminal."""
+    shown = "".join(letter if letter.isprintable() else " " for letter in str(text)[:61])
+    return f"'{shown[:59]}…'" if len(shown) > 60 else f"'{shown}'"
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or lists a few where none is near."""
+    by_lower = {name.lower(): name for name in islice(known, 5000)}
+    near = get_close_matches(word.lower()[:100], by_lower, n=1, cutoff=0.6 if len(by_lower) <= 12 else 0.4)
+    if near:
+        return f"Did you mean {quoted(by_lower[near[0]])}?"
+    return f"Choose from {listed(list(by_lower.values()), 'or', 12)}." if by_lower else ""
+
+
+def listed(words: Iterable[object], last: str = "and", most: int = 8) -> str:
+    """'a, b and c'."""
+    items = [str(word) for word in words]
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def counted(count: int, noun: str) -> str:
+    """'1 row', '2,000 rows'."""
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"

@@ -1,0 +1,394 @@
+"""Training, written once: plain functions over flat arrays that run as Python or compiled by Numba.
+
+Everything Numba compiles lives in this file, because its cache watches one file for changes.
+`memory.py` describes the arrays and names the codes, here called `c`.
+"""
+
+from math import exp, inf, log1p, tanh
+
+from . import memory as c
+from .memory import Floats, Integers, Memory, Network, unsigned
+
+LEAK = 0.01
+TIE = 1e-12  # a threshold unit's net this close to 0 is 0, as it would be by hand
+WIDE = 16  # from this many units on, loops run across the units, where they vectorise
+
+
+def activate(activation: int, net: float, fires_at_zero: bool) -> float:
+    if activation == c.SIGMOID:
+        # Far down, exp(-net) would overflow, and the sigmoid equals exp(net) to the last bit.
+        return exp(net) if net < -700.0 else 1.0 / (1.0 + exp(-net))
+    if activation == c.TANH:
+        return tanh(net)
+    if activation == c.RELU:
+        return 0.0 if net <= 0.0 else net
+    if activation == c.LEAKY_RELU:
+        return LEAK * net if net <= 0.0 else net
+    if activation >= c.STEP:
+        fires = net > TIE or (net >= -TIE and fires_at_zero)
+        return 1.0 if fires else 0.0 if activation == c.STEP else -1.0
+    return net
+
+
+def slope_at(activation: int, out: float) -> float:
+    """∂out/∂net, from the output. A threshold unit passes its error on unchanged: the perceptron rule."""
+    if activation == c.SIGMOID:
+        return out * (1.0 - out)
+    if activation == c.TANH:
+        return 1.0 - out * out
+    if activation == c.RELU:
+        return 1.0 if out > 0.0 else 0.0
+    if activation == c.LEAKY_RELU:
+        return 1.0 if out > 0.0 else LEAK
+    return 1.0
+
+
+def highest(values: Floats, first: int, end: int) -> int:
+    best = first
+    for place in range(first, end):
+        if values[place] > values[best]:
+            best = place
+    return best
+
+
+def softmax(m: Memory, first: int, end: int) -> None:
+    top, total = m.net[highest(m.net, first, end)], 0.0
+    for unit in range(first, end):
+        m.out[unit] = exp(m.net[unit] - top)
+        total += m.out[unit]
+    for unit in range(first, end):
+        m.out[unit] /= total
+
+
+def weighted_sums(m: Memory, source: int, first: int, units: int, start: int) -> None:
+    """net = Σ weight × input. The three loop orders add the same terms in the same order."""
+    one, two, three, four = unsigned(1), unsigned(2), unsigned(3), unsigned(4)
+    w, out, unit, end = m.weight, m.out, first, first + units
+    if units >= WIDE:
+        for j in range(units):
+            m.net[first + j] = w[start + j] * out[source]
+        node, at = source + one, start + units
+        while node + four <= first:
+            a, b, d, e = out[node], out[node + one], out[node + two], out[node + three]
+            for j in range(units):
+                net = m.net[first + j] + w[at + j] * a + w[at + units + j] * b
+                m.net[first + j] = net + w[at + two * units + j] * d + w[at + three * units + j] * e
+            node, at = node + four, at + four * units
+        for rest in range(node, first):
+            for j in range(units):
+                m.net[first + j] += w[at + j] * out[rest]
+            at += units
+        return
+    while unit + four <= end:
+        at, value = start + unit - first, out[source]
+        a, b, d, e = w[at] * value, w[at + one] * value, w[at + two] * value, w[at + three] * value
+        for node in range(source + one, first):
+            at, value = at + units, out[node]
+            a, b = a + w[at] * value, b + w[at + one] * value
+            d, e = d + w[at + two] * value, e + w[at + three] * value
+        m.net[unit], m.net[unit + one], m.net[unit + two], m.net[unit + three] = a, b, d, e
+        unit += four
+    for rest in range(unit, end):
+        at = start + rest - first
+        net = w[at] * out[source]
+        for node in range(source + one, first):
+            at += units
+            net += w[at] * out[node]
+        m.net[rest] = net
+
+
+def forward(n: Network, m: Memory, x: Floats, row: int) -> None:
+    """Each unit's net and output, layer by layer."""
+    for node in range(x.shape[1]):
+        m.out[node] = x[row, node]
+    for layer in range(len(n.layers)):
+        first, units = n.layers[layer, c.FIRST_UNIT], n.layers[layer, c.UNITS]
+        weighted_sums(m, n.layers[layer, c.FIRST_INPUT], first, units, n.layers[layer, c.FIRST_WEIGHT])
+        activation = n.layers[layer, c.ACTIVATION]
+        for unit in range(first, first + units):
+            m.out[unit] = activate(activation, m.net[unit], n.fires_at_zero)
+        if activation == c.SOFTMAX:
+            softmax(m, first, first + units)
+
+
+def backward(n: Network, m: Memory, row: int) -> float:
+    """Each unit's signal, from the outputs back. Returns the row's Σ error²."""
+    last = len(n.layers) - 1
+    first, activation = n.layers[last, c.FIRST_UNIT], n.layers[last, c.ACTIVATION]
+    squares = 0.0
+    for j in range(n.layers[last, c.UNITS]):
+        error = n.targets[row, j] - m.out[first + j]
+        squares += error * error
+        # Cross-entropy's derivative cancels the slope.
+        slope = 1.0 if n.cross_entropy else slope_at(activation, m.out[first + j])
+        m.slope[first + j], m.signal[first + j] = slope, error * (n.error_scale * slope)
+    if activation == c.SOFTMAX:
+        softmax_signals(n, m, row, first)
+
+    for layer in range(last, 0, -1):
+        source, first = n.layers[layer, c.FIRST_INPUT], n.layers[layer, c.FIRST_UNIT]
+        at, units = n.layers[layer, c.FIRST_WEIGHT], n.layers[layer, c.UNITS]
+        activation = n.layers[layer - 1, c.ACTIVATION]
+        for node in range(source, source + n.layers[layer - 1, c.UNITS]):
+            back = m.signal[first] * m.weight[at]
+            for j in range(unsigned(1), units):
+                back += m.signal[first + j] * m.weight[at + j]
+            at += units
+            slope = slope_at(activation, m.out[node])
+            m.back[node], m.slope[node], m.signal[node] = back, slope, back * slope
+    return squares
+
+
+def softmax_signals(n: Network, m: Memory, row: int, first: int) -> None:
+    """Every net moves every softmax output, so each signal holds a sum over all of them."""
+    shared = 0.0
+    for j in range(n.targets.shape[1]):
+        target, out = n.targets[row, j], m.out[first + j]
+        shared += target if n.cross_entropy else (target - out) * out
+    for j in range(n.targets.shape[1]):
+        target, out = n.targets[row, j], m.out[first + j]
+        if n.cross_entropy:
+            m.signal[first + j] = target - out * shared
+        else:
+            m.slope[first + j], m.signal[first + j] = out, n.error_scale * out * (target - out - shared)
+
+
+def add_gradient(n: Network, m: Memory, into: Floats, scale: float, frozen_too: bool) -> None:
+    """into += scale × signal × input for each weight. A weight's gradient is −signal × input."""
+    for layer in range(len(n.layers)):
+        source, first = n.layers[layer, c.FIRST_INPUT], n.layers[layer, c.FIRST_UNIT]
+        start, units = n.layers[layer, c.FIRST_WEIGHT], n.layers[layer, c.UNITS]
+        stop = first if frozen_too else n.layers[layer, c.TRAINED_END]
+        if units >= 4:
+            for node in range(source, stop):
+                value = m.out[node]
+                for j in range(units):
+                    into[start + j] += scale * (m.signal[first + j] * value)
+                start += units
+        else:
+            for j in range(units):
+                signal, at = m.signal[first + j], start + j
+                for node in range(source, stop):
+                    into[at] += scale * (signal * m.out[node])
+                    at += units
+
+
+def apply_gradient(n: Network, m: Memory, rows: int) -> None:
+    """The update rule, from the gradients summed over `rows` rows."""
+    if n.mean and rows > 1:
+        for at in range(len(m.grad)):
+            m.grad[at] /= rows
+    for layer in range(len(n.layers)):
+        start, units = n.layers[layer, c.FIRST_WEIGHT], n.layers[layer, c.UNITS]
+        stop = start + (n.layers[layer, c.FIRST_UNIT] - n.layers[layer, c.FIRST_INPUT]) * units
+        if n.decay != 0.0:
+            for at in range(start, stop - units):
+                m.grad[at] += n.decay * m.weight[at]
+        if n.layers[layer, c.SHARED_BIAS]:
+            # Each unit holds a copy of a shared bias, and the copies move together.
+            total = 0.0
+            for at in range(stop - units, stop):
+                total += m.grad[at]
+            for at in range(stop - units, stop):
+                m.grad[at] = total
+    for at in range(len(m.weight)):
+        m.delta[at] = n.momentum * m.delta[at] - n.step * m.grad[at] if n.free[at] else 0.0
+        m.weight[at] += m.delta[at]
+
+
+def scramble(value: int) -> int:
+    """A 32-bit hash. No product reaches 2**63, so Python's integers and compiled ones agree."""
+    value = ((value & 0xFFFFFFFF ^ value >> 16 & 0xFFFF) * 0x5BD1E995) & 0xFFFFFFFF
+    value = ((value ^ value >> 15) * 0x2C1B3C6D) & 0xFFFFFFFF
+    return value ^ value >> 16
+
+
+def shuffle(n: Network, m: Memory, epoch: int) -> None:
+    """Put the rows in this epoch's order, which depends on the seed and the epoch alone."""
+    if n.shuffle_key < 0 or m.order_epoch[0] == epoch:
+        return
+    m.order_epoch[0] = epoch
+    key = scramble(scramble(n.shuffle_key + (epoch >> 32)) ^ epoch)
+    for place in range(len(m.order)):
+        other = scramble(key + place * 0x9E3779B9) * (place + 1) >> 32
+        m.order[place] = m.order[other]
+        m.order[other] = place
+
+
+def locate(n: Network, m: Memory, done: int) -> tuple[int, int]:
+    """The epoch that follows `done` updates, and the place of the next row in its order."""
+    per_epoch = (len(n.x) + n.batch - 1) // n.batch
+    epoch = done // per_epoch + 1
+    shuffle(n, m, epoch)
+    return epoch, done % per_epoch * n.batch
+
+
+def learn(n: Network, m: Memory, done: int, count: int, direct: bool) -> None:
+    rows, outputs = len(n.x), n.targets.shape[1]
+    epoch, place = locate(n, m, done)
+    squares, running = m.totals[c.SQUARES] if place else 0.0, m.totals[c.RUNNING_MSE]
+    low, high = m.totals[c.LOWEST], m.totals[c.HIGHEST]
+    for _ in range(count):
+        if place == rows:
+            epoch, place, squares = epoch + 1, 0, 0.0
+            shuffle(n, m, epoch)
+        size = 1 if direct else min(n.batch, rows - place)
+        for at in range(0 if direct else len(m.grad)):
+            m.grad[at] = 0.0
+        for _ in range(size):
+            row = unsigned(m.order[unsigned(place)])
+            forward(n, m, n.x, row)
+            squares += backward(n, m, row)
+            add_gradient(n, m, m.weight if direct else m.grad, n.step if direct else -1.0, not direct)
+            place += 1
+        if not direct:
+            apply_gradient(n, m, size)
+        running = squares / (place * outputs)
+        low, high = running if running < low else low, running if running > high else high
+    m.totals[c.SQUARES], m.totals[c.RUNNING_MSE] = squares, running
+    m.totals[c.LOWEST], m.totals[c.HIGHEST] = low, high
+
+
+def train(n: Network, m: Memory, done: int, count: int, deltas: bool) -> None:
+    """Make `count` updates after the first `done`. With `deltas`, the last leaves grad and delta to read."""
+    # A plain update can add its step straight to the weights: the same bits, in one pass.
+    direct = max(count - int(deltas), 0) if n.plain else 0
+    if direct > 0:
+        learn(n, m, done, direct, True)
+    if count > direct:
+        learn(n, m, done + direct, count - direct, False)
+
+
+def row_loss(n: Network, m: Memory, row: int) -> float:
+    """Cross-entropy is taken from the nets, so it stays finite where an output rounds to 0 or 1."""
+    outputs, total = n.targets.shape[1], 0.0
+    first = len(m.net) - outputs
+    top, others = highest(m.net, first, first + outputs), 0.0
+    is_softmax = n.layers[len(n.layers) - 1, c.ACTIVATION] == c.SOFTMAX
+    for unit in range(first, first + outputs if is_softmax else first):
+        others += 0.0 if unit == top else exp(m.net[unit] - m.net[top])
+    for j in range(outputs):
+        target, net, error = n.targets[row, j], m.net[first + j], n.targets[row, j] - m.out[first + j]
+        if not n.cross_entropy:
+            total += error * error
+        elif is_softmax:
+            total += target * (m.net[top] - net + log1p(others))
+        else:
+            total += (net if net > 0.0 else 0.0) - net * target + log1p(exp(-abs(net)))
+    return total if n.cross_entropy else total * n.loss_scale
+
+
+def note_row(n: Network, m: Memory, row: int) -> None:
+    """Write down the values of a row that training computes but does not keep."""
+    m.about_row[c.ROW], m.about_row[c.ROW_LOSS] = row + 1.0, row_loss(n, m, row)
+    first = len(m.net) - len(m.target)
+    for j in range(len(m.target)):
+        m.target[j], m.error[j] = n.targets[row, j], n.targets[row, j] - m.out[first + j]
+        if n.layers[0, c.ACTIVATION] >= c.STEP and abs(m.net[first + j]) <= TIE:
+            m.net[first + j] = 0.0
+
+
+def predict(n: Network, m: Memory, x: Floats, row: int) -> None:
+    forward(n, m, x, row)
+    for j in range(len(m.prediction)):
+        m.prediction[j] = m.out[len(m.out) - len(m.prediction) + j]
+
+
+def evaluate(n: Network, m: Memory, x: Floats, targets: Floats) -> tuple[float, float]:
+    """The mean of error², and the share of rows given the right class."""
+    outputs, squares, right = targets.shape[1], 0.0, 0
+    for row in range(len(x)):
+        predict(n, m, x, row)
+        agree = True
+        for j in range(outputs):
+            error = targets[row, j] - m.prediction[j]
+            squares += error * error
+            agree = agree and (m.prediction[j] > n.class_cut) == (targets[row, j] > n.class_cut)
+        if n.one_of_many:
+            agree = targets[row, highest(m.prediction, 0, outputs)] > n.class_cut
+        right += int(agree)
+    return squares / (len(x) * outputs), right / len(x)
+
+
+def copy_cells(m: Memory, cells: Integers, table: Floats, line: int) -> None:
+    for column in range(len(cells)):
+        table[line, column] = m.cells[cells[column]]
+
+
+def survey(
+    n: Network, m: Memory, done: int, marks: Integers, every: int, bands: Floats, kept: Floats
+) -> None:
+    """Train through `marks`: running_mse's range up to each, and the state at each multiple of `every`."""
+    states = 0
+    for index in range(len(marks)):
+        m.totals[c.LOWEST], m.totals[c.HIGHEST] = inf, -inf
+        train(n, m, done, marks[index] - done, False)
+        done = marks[index]
+        bands[index, 0], bands[index, 1] = m.totals[c.LOWEST], m.totals[c.HIGHEST]
+        if done % every == 0:
+            for cell in range(kept.shape[1]):
+                kept[states, cell] = m.cells[cell]
+            states += 1
+
+
+def inspect(n: Network, m: Memory, rows: Integers, cells: Integers, table: Floats) -> None:
+    """Copy `cells` for each of `rows` under the present weights, which stay as they are."""
+    for line in range(len(rows)):
+        predict(n, m, n.x, rows[line])
+        backward(n, m, rows[line])
+        note_row(n, m, rows[line])
+        copy_cells(m, cells, table, line)
+
+
+def record(
+    n: Network,
+    m: Memory,
+    done: int,
+    marks: Integers,
+    needs: int,
+    row_cells: Integers,
+    row_table: Floats,
+    cells: Integers,
+    table: Floats,
+) -> int:
+    """Train through `marks`, copying `row_cells` from before each update and `cells` from after it.
+
+    With EACH_ROW a batch fills a line for each row; otherwise one, its last row's. Returns the line count.
+    """
+    line = 0
+    for index in range(len(marks)):
+        mark, each = marks[index], int(needs & c.EACH_ROW != 0)
+        # In a batch the rows are gone through first, as the update leaves only the last one's values.
+        ahead = n.batch > 1 and needs & c.ROW_VALUES != 0
+        train(n, m, done, mark - done - int(ahead), needs & c.DELTAS != 0 and not ahead)
+        epoch, place = locate(n, m, mark - 1)
+        size, loss, loss_after = min(n.batch, len(n.x) - place), 0.0, 0.0
+        for k in range(size if needs & c.ROW_VALUES else 0):
+            if ahead:
+                predict(n, m, n.x, m.order[place + k])
+                backward(n, m, m.order[place + k])
+            note_row(n, m, m.order[place + k])
+            loss += m.about_row[c.ROW_LOSS]
+            copy_cells(m, row_cells, row_table, line + k * each)
+        if ahead:
+            train(n, m, mark - 1, 1, True)
+        measure(n, m, needs)
+        done, divisor = mark, size if n.mean else 1
+        m.totals[c.UPDATE], m.totals[c.EPOCH], m.totals[c.LOSS] = float(mark), float(epoch), loss / divisor
+        for k in range(size if needs & c.AFTERWARDS else 0):
+            predict(n, m, n.x, m.order[place + k])
+            loss_after += row_loss(n, m, m.order[place + k])
+        m.totals[c.LOSS_AFTER] = loss_after / divisor
+        for k in range(size if each else 1):
+            if needs & c.AFTERWARDS and each and size > 1:
+                predict(n, m, n.x, m.order[place + k])
+            copy_cells(m, cells, table, line)
+            line += 1
+    return line
+
+
+def measure(n: Network, m: Memory, needs: int) -> None:
+    if needs & c.ALL_ROWS:
+        m.totals[c.MSE], m.totals[c.ACCURACY] = evaluate(n, m, n.x, n.targets)
+    if needs & c.TEST_ROWS:
+        m.totals[c.TEST_MSE], m.totals[c.TEST_ACCURACY] = evaluate(n, m, n.test_x, n.test_targets)
