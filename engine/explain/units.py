@@ -1,0 +1,219 @@
+"""The formulas of one row: each unit's net, output, error and signal, and the loss.
+
+Every result is read from the kernel's record. The formulas only show where it came from.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from .. import memory as c
+from ..kernel import LEAK
+from ..layout import Block
+from ..memory import Floats
+from ..update import Update
+from .terms import (
+    Equation,
+    Known,
+    Term,
+    call,
+    derivative,
+    known,
+    minus,
+    over,
+    product,
+    shown_of,
+    symbol,
+    total,
+    with_rest,
+)
+
+ONE = Known(1.0)
+
+
+class Row:
+    """One row's pass through the network, before the update or `again` after it."""
+
+    def __init__(self, update: Update, place: int, again: bool = False) -> None:
+        self.layout, self.network, self.scenario = update.layout, update.era.network, update.scenario
+        snapshot, self.prefix = (update.after, "new ") if again else (update.before, "")
+        self.weights, self.cells = snapshot.weights, update.cells
+        if again or place < len(update.rows) - 1:
+            row_cells = np.arange(self.layout.first_row_cell, self.layout.size)
+            self.cells = update.cells.copy()
+            self.cells[row_cells] = snapshot.inspect(update.rows[place : place + 1], row_cells)[0]
+        self.last = len(self.layout.blocks) - 1
+
+    def section(self, name: str) -> Floats:
+        return self.cells[self.layout.sections[name]]
+
+    def value(self, kind: str, layer: int, place: int) -> Known:
+        block = self.layout.blocks[layer]
+        index = place if kind in ("target", "error") else block.first_unit + place
+        return known(f"{kind}_{block.layer.units[place]}", self.section(kind)[index])
+
+    def source(self, layer: int, place: int) -> Known:
+        """What a layer takes in at this place."""
+        return (
+            self.value("out", layer - 1, place)
+            if layer
+            else known(self.layout.inputs[place], self.section("out")[place])
+        )
+
+    def weight(self, layer: int, unit: int, source: int) -> Known:
+        parameter = self.layout.weight(layer, unit, source)
+        return known(parameter.name, self.weights[parameter.at])
+
+    def _equation(self, kind: str, layer: int, place: int, formula: Term) -> Equation:
+        result = self.value(kind, layer, place)
+        return Equation(result.symbol or symbol(kind), formula, result.value)
+
+    def net(self, layer: int, place: int) -> Equation:
+        block = self.layout.blocks[layer]
+        terms = [
+            product(self.weight(layer, place, i), self.source(layer, i)) for i in shown_of(len(block.sources))
+        ]
+        values = block.matrix(self.weights)[:-1, place] * self.section("out")[block.input_nodes][:-1]
+        terms = with_rest(terms, values.tolist())
+        if bias := self.layout.bias(layer, place):
+            term = known(bias.name, self.weights[bias.at] * bias.sign + 0.0)
+            terms.append(term if bias.sign > 0 else minus(term))
+        return self._equation("net", layer, place, total(*terms))
+
+    def out(self, layer: int, place: int) -> Equation:
+        block, net = self.layout.blocks[layer], self.value("net", layer, place)
+        formulas: dict[str, Term] = {
+            "linear": net,
+            "sigmoid": over(ONE, total(ONE, call("exp", minus(net)))),
+            "relu": call("max", Known(0.0), net),
+            "leaky_relu": call("max", product(Known(LEAK), net), net),
+        }
+        if block.layer.activation == "softmax":
+            powers, all_powers = self._powers(block)
+            return self._equation("out", layer, place, over(powers(place), all_powers))
+        return self._equation(
+            "out", layer, place, formulas.get(block.layer.activation, call(block.layer.activation, net))
+        )
+
+    def _powers(self, block: Block) -> tuple[Callable[[int], Term], Term]:
+        """exp(net) for a softmax unit, and the sum over its layer. Large nets are shifted."""
+        nets = self.section("net")[block.nodes]
+        top = float(nets.max()) if np.abs(nets).max() > 10 else 0.0
+
+        def power(place: int) -> Term:
+            net = self.value("net", self.last, place)
+            return call("exp", total(net, minus(known("highest net", top))) if top else net)
+
+        return power, total(
+            *with_rest([power(k) for k in shown_of(block.units)], np.exp(nets - top).tolist())
+        )
+
+    def error(self, place: int) -> Equation:
+        formula = total(self.value("target", self.last, place), minus(self.value("out", self.last, place)))
+        return self._equation("error", self.last, place, formula)
+
+    def loss(self, name: str) -> Equation:
+        outputs, result = len(self.layout.outputs), float(self.section("about_row")[c.ROW_LOSS])
+        if self.network.cross_entropy:
+            return Equation(symbol(name), self._cross_entropy(result), result)
+        squares = [call("²", self.value("error", self.last, k)) for k in shown_of(outputs)]
+        whole = total(*with_rest(squares, (self.section("error") ** 2).tolist()))
+        formulas = {
+            "half_squared": product(Known(0.5), whole),
+            "mean_squared": over(whole, Known(float(outputs))),
+        }
+        return Equation(symbol(name), formulas.get(self.scenario.train.loss, whole), result)
+
+    def _cross_entropy(self, result: float) -> Term:
+        block = self.layout.blocks[-1]
+        outs, targets = self.section("out")[block.nodes], self.section("target")
+        is_softmax, terms = block.layer.activation == "softmax", list[Term]()
+        if block.units > len(shown_of(block.units)) and not is_softmax:
+            return known(f"(the sum over {block.units:,} outputs)", result)
+        for k in np.flatnonzero(targets != 0).tolist() if is_softmax else range(block.units):
+            target, out, net = (self.value(kind, self.last, k) for kind in ("target", "out", "net"))
+            # An output that has rounded to 0 or 1 has no useful logarithm, so there the net stands in.
+            is_extreme = outs[k] < 1e-300 or outs[k] > 1 - 1e-6
+            if is_softmax:
+                top = known("highest net", self.section("net")[block.nodes].max())
+                shifted = total(net, minus(top)) if abs(self.section("net")[block.nodes]).max() > 10 else net
+                logarithm = (
+                    total(shifted, minus(call("ln", self._powers(block)[1])))
+                    if outs[k] < 1e-300
+                    else call("ln", out)
+                )
+                terms.append(product(target, logarithm))
+                continue
+            yes = minus(call("ln", total(ONE, call("exp", minus(net))))) if is_extreme else call("ln", out)
+            no = (
+                minus(call("ln", total(ONE, call("exp", net))))
+                if is_extreme
+                else call("ln", total(ONE, minus(out)))
+            )
+            terms += [product(target, yes), product(total(ONE, minus(target)), no)]
+        return minus(total(*terms))
+
+    def has_chain(self, layer: int) -> bool:
+        """Whether a unit's signal is the product of ∂E/∂out and ∂out/∂net."""
+        activation = self.layout.blocks[layer].layer.activation
+        return layer < self.last or not (
+            self.network.cross_entropy or activation in ("softmax", "step", "sign")
+        )
+
+    def pull(self, layer: int, place: int) -> Equation:
+        """∂E/∂out: from the error, or summed over each path to the layer above."""
+        block = self.layout.blocks[layer]
+        left, scale = derivative("E", f"out_{block.layer.units[place]}"), self.network.error_scale
+        if layer == self.last:
+            error = self.value("error", layer, place)
+            return Equation(left, minus(product(Known(scale), error)), -scale * error.value + 0.0)
+        above = self.layout.blocks[layer + 1]
+        slopes = -self.section("signal")[above.nodes] + 0.0
+        paths = [
+            product(
+                known(derivative("E", f"net_{above.layer.units[k]}"), slopes[k]),
+                self.weight(layer + 1, k, place),
+            )
+            for k in shown_of(above.units)
+        ]
+        formula = total(*with_rest(paths, (slopes * above.matrix(self.weights)[place]).tolist()))
+        return Equation(left, formula, -float(self.section("back")[block.first_unit + place]) + 0.0)
+
+    def slope(self, layer: int, place: int) -> Equation:
+        block, out = self.layout.blocks[layer], self.value("out", layer, place)
+        unit, slope = block.layer.units[place], float(self.section("slope")[block.first_unit + place])
+        formulas = {
+            "sigmoid": product(out, total(ONE, minus(out))),
+            "tanh": total(ONE, minus(call("²", out))),
+        }
+        return Equation(
+            derivative(f"out_{unit}", f"net_{unit}"),
+            formulas.get(block.layer.activation, Known(slope)),
+            slope,
+        )
+
+    def signal(self, layer: int, place: int) -> list[Equation]:
+        if self.has_chain(layer):
+            pull, slope = self.pull(layer, place), self.slope(layer, place)
+            return [
+                pull,
+                slope,
+                self._equation("signal", layer, place, minus(product(pull.value, slope.value))),
+            ]
+        block = self.layout.blocks[layer]
+        target, out, error = (self.value(kind, layer, place) for kind in ("target", "out", "error"))
+        formula: Term = error
+        if block.layer.activation == "softmax" and not self.network.cross_entropy:
+            terms = [
+                product(self.value("error", layer, k), self.value("out", layer, k))
+                for k in shown_of(block.units)
+            ]
+            shared = total(
+                *with_rest(terms, (self.section("error") * self.section("out")[block.nodes]).tolist())
+            )
+            formula = product(Known(self.network.error_scale), out, total(error, minus(shared)))
+        elif block.layer.activation == "softmax" and self.section("target").sum() != 1:
+            formula = total(
+                target, minus(product(out, known("(sum of targets)", self.section("target").sum())))
+            )
+        return [self._equation("signal", layer, place, formula)]

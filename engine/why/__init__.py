@@ -1,0 +1,40 @@
+"""Why a network does or does not learn, from evidence computed on its own run."""
+
+from collections.abc import Callable
+
+from .. import compiler
+from ..machine import update_work
+from ..timeline import Timeline
+from . import data, pace, start, units
+from .case import Case, Finding
+
+__all__ = ["Finding", "diagnose"]
+
+
+def diagnose(timeline: Timeline, progress: Callable[[str], object] = lambda _: None) -> list[Finding]:
+    """Findings, the most important first. `progress` is told of the work, and may raise to give it up."""
+    compiler.expect(min(timeline.last, 10**7) * update_work(timeline.scenario) * 10)
+    case = Case(timeline, progress)
+    always = [data.overfitting(case), data.never_moves(case)]
+    if case.has_learned:
+        return list(filter(None, always)) or [
+            Finding("learned", f"It has learned: {case.standing(case.result)}.")
+        ]
+    # What no amount of training can mend comes first, then causes, then their symptoms.
+    limits = [
+        data.out_of_range(case),
+        data.contradictory_rows(case),
+        data.not_linear(case),
+        data.not_separable(case),
+    ]
+    scales, rate = pace.feature_scales(case), pace.rate_too_high(case)
+    symmetric = units.symmetric_units(case)
+    epochs = None if rate else pace.too_few_epochs(case)
+    unlucky = None if any(limits) or symmetric or scales or case.has_diverged else start.unlucky_start(case)
+    symptoms = [] if case.has_diverged else [units.dead_units(case), units.saturated_units(case)]
+    found = list(filter(None, [scales, rate, *limits, symmetric, unlucky, *symptoms, epochs, *always]))
+    return (
+        sorted(found, key=lambda finding: finding.is_minor)
+        if any(f.id != "never_moves" for f in found)
+        else [pace.stalled(case), *found]
+    )
