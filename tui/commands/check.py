@@ -1,0 +1,28 @@
+"""`deltastep check`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from deltastep.engine import InputError, Timeline, load
+from deltastep.engine.check import check as check_numbers
+from deltastep.engine.check import lines_in, sheets_in
+from deltastep.engine.reading.text import printable
+
+from . import output
+
+
+def check(name: str, settings: Sequence[str], numbers: str, at: int, as_json: bool) -> int:
+    timeline, file = (
+        Timeline(load(name, settings)),
+        "standard input" if numbers == "-" else printable(numbers),
+    )
+    at = output.reach(timeline, at) if at > 10**12 else at
+    try:
+        with output.status_line() as show:
+            verdict = check_numbers(timeline, sheets_in(lines_in(numbers), file, timeline, at), show)
+    except InputError as error:
+        raise InputError(
+            *(replace(problem, file=problem.file or file) for problem in error.problems)
+        ) from None
+    output.write([output.as_json(verdict.as_json())] if as_json else verdict.report(timeline))
+    return int(not verdict.agrees)

@@ -1,0 +1,21 @@
+"""`deltastep [SCENARIO]`."""
+
+import sys
+from collections.abc import Sequence
+
+from deltastep.engine import InputError, load
+
+
+def open_app(name: str | None, settings: Sequence[str], at: int) -> None:
+    scenario = load(name, settings) if name else None
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise InputError(
+            "The debugger needs a terminal. For text, use `deltastep run`, `trace` or `explain`."
+        )
+    from ..app import DeltastepApp
+
+    # While a thread works, the screen waits this long for each turn.
+    sys.setswitchinterval(0.0005)
+    app = DeltastepApp(scenario, settings, at)
+    app.run()
+    sys.exit(app.return_code or 0)

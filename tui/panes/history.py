@@ -1,0 +1,19 @@
+"""The selected parameter over the run so far."""
+
+import numpy as np
+
+from ..canvas import Plot, Series
+from ..drawing import Drawing, Span
+from ..view import View
+from .mse import FEWEST_UPDATES
+
+
+def draw(view: View, width: int, height: int) -> Drawing:
+    parameter, last = view.session.parameter, view.last_whole
+    title, course = f"History of {parameter.name}", view.course("history", parameter.name)
+    if course is None:
+        return Drawing(title, [[Span("…", "dim")]])
+    now = view.update[parameter.name] if view.is_whole else view.update.start_value(parameter)
+    updates, values = np.append(course[0], last).astype(float), np.append(course[1], now)
+    plot = Plot([Series(updates, values, values, "up")], (0, max(last, FEWEST_UPDATES)), width, height)
+    return Drawing(title, plot.lines("update"))

@@ -1,0 +1,72 @@
+"""The running MSE and its curve, beside the MSE over all rows."""
+
+import numpy as np
+
+from deltastep.engine.numbers import show
+from deltastep.engine.timeline import Timeline
+
+from ..canvas import Plot, Series
+from ..drawing import Drawing, Line, Span
+from ..view import View
+
+FEWEST_UPDATES = 16  # on the axis, so that the first steps do not rescale it
+FEWEST_TEST_ROWS = 3  # for a curve of their own
+
+
+def draw(view: View, width: int, height: int) -> Drawing:
+    update, measures, has_test = (
+        view.update,
+        view.layout.measures,
+        len(view.scenario.test.answered) >= FEWEST_TEST_ROWS,
+    )
+    running = "–" if not update.number else show(update["running_mse"]) if view.is_whole else "?"
+    figures = [
+        [Span("running  ", "accent"), Span(f"{running:<13}", "bold")],
+        _figure(view, "all rows ", "", "dim"),
+    ]
+    if "test_mse" in measures and (has_test or height > 7):
+        figures.append(_figure(view, "test     ", "test_", "good" if has_test else "dim"))
+    if width >= 56:
+        figures = [[*figures[0], Span("   "), *figures[1]], *figures[2:]]
+    if height <= len(figures):
+        return Drawing("MSE", figures)
+    series = [*_original(view), _running(view.session.timeline, view.last_whole, "accent")]
+    if has_test and (course := view.course("test curve", "test_mse")):
+        series.append(Series(course[0].astype(float), course[1], course[1], "good"))
+    plot = Plot(
+        series,
+        (0, max(view.last_whole, min(FEWEST_UPDATES, view.session.timeline.last))),
+        width,
+        height - len(figures),
+        may_log=True,
+    )
+    corner = ["dim: unedited"] * bool(view.scenario.edits) + ["log"] * plot.is_log
+    return Drawing("MSE", [*figures, *plot.lines("update")], corner=", ".join(corner))
+
+
+def _figure(view: View, label: str, prefix: str, style: str) -> Line:
+    if not view.is_whole:
+        return [Span(label, style), Span("?", "bold")]
+    mse = view.measure(f"{prefix}mse")
+    line = [Span(label, style), Span("…" if mse is None else f"{show(mse):<13}", "bold")]
+    if mse is not None and "accuracy" in view.layout.measures:
+        share = view.measure(f"{prefix}accuracy") or 0.0
+        line.append(Span(f"{min(share, 0.99) if share < 1 else 1:>4.0%}✓", "dim"))
+    return line
+
+
+def _running(timeline: Timeline, last: int, style: str) -> Series:
+    ends, low, high = timeline.curve.up_to(min(last, timeline.reached))
+    return Series(ends.astype(np.float64), low, high, style)
+
+
+def _original(view: View) -> list[Series]:
+    """The run as it would have gone without the edits."""
+    if not view.scenario.edits:
+        return []
+    original, last = view.session.original, view.last_whole
+    if original.reached < min(last, original.last):
+        view.session.figures.get(
+            "original", (original, last), original.seconds_to(last), lambda: original.reach(last)
+        )
+    return [_running(original, last, "edge")]
