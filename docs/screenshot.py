@@ -1,0 +1,77 @@
+"""Regenerates docs/screenshot.svg from the running app: `make screenshot`."""
+
+import asyncio
+from html import escape
+from pathlib import Path
+
+from deltastep.engine import load
+from deltastep.tui.app import DeltastepApp
+
+WIDE, HIGH, MARGIN = 9, 19, 10
+# Fonts disagree on these, so they are drawn: each stroke runs from the cell's centre to an edge.
+STROKES = {"─": "LR", "━": "LR", "╸": "L", "│": "UD", "┤": "UDL", "╭": "RD", "╮": "LD", "╰": "RU", "╯": "LU"}
+REACH = {"L": (-WIDE / 2, 0), "R": (WIDE / 2, 0), "U": (0, -HIGH / 2), "D": (0, HIGH / 2)}
+BRAILLE_DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
+
+
+def shapes(text: str, column: int, row: int, colour: str, bold: bool) -> list[str]:
+    letters, places, paths = "", [], {1: "", 2.4: "", 3: ""}
+    for at, letter in enumerate(text, column):
+        x, y = (at + 0.5) * WIDE, (row + 0.5) * HIGH
+        if letter in STROKES:
+            for side in STROKES[letter]:
+                paths[3 if letter in "━╸" else 1] += f"M{x:g} {y:g}l{REACH[side][0]:g} {REACH[side][1]:g}"
+        elif 0x2800 <= ord(letter) <= 0x28FF:
+            for bit, (across, down) in enumerate(BRAILLE_DOTS):
+                if ord(letter) >> bit & 1:
+                    paths[2.4] += f"M{x + (across - 0.5) * WIDE / 2:g} {y + (down - 1.5) * HIGH / 4:g}h.1"
+        elif letter != " ":
+            places.append(at * WIDE)
+            letters += letter
+    drawn = [f'<path d="{d}" stroke="{colour}" stroke-width="{width}"/>' for width, d in paths.items() if d]
+    spans = "".join(
+        f'<tspan x="{x}">{escape(letter)}</tspan>' for x, letter in zip(places, letters, strict=True)
+    )
+    weight = ' font-weight="bold"' * bold
+    return drawn + [f'<text y="{row * HIGH + 14}" fill="{colour}"{weight}>{spans}</text>'] * bool(letters)
+
+
+def as_svg(app: DeltastepApp) -> str:
+    base, grounds, marks = app.current_theme.background, [], []
+    for row, strip in enumerate(app.screen._compositor.render_strips()):
+        column = 0
+        for segment in strip.simplify():
+            colours = (segment.style.color, segment.style.bgcolor)
+            colour, ground = (
+                each.get_truecolor().hex if each else base
+                for each in colours[:: -1 if segment.style.reverse else 1]
+            )
+            if ground != base:
+                box = f'x="{column * WIDE}" y="{row * HIGH}" width="{segment.cell_length * WIDE}" height="{HIGH}"'
+                grounds.append(f'<rect {box} fill="{ground}" shape-rendering="crispEdges"/>')
+            marks += shapes(segment.text, column, row, colour, bool(segment.style.bold))
+            column += segment.cell_length
+    width, height = app.size.width * WIDE + 2 * MARGIN, app.size.height * HIGH + 2 * MARGIN
+    font = 'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="15" stroke-linecap="round"'
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" {font}>',
+            f'<rect width="{width}" height="{height}" rx="8" fill="{base}"/>',
+            f'<g transform="translate({MARGIN} {MARGIN})">',
+            *grounds,
+            *marks,
+            "</g></svg>\n",
+        ]
+    )
+
+
+async def main() -> None:
+    app = DeltastepApp(load("xor-hidden"), at=1602)
+    async with app.run_test(size=(136, 38)) as pilot:
+        await pilot.press("down")
+        await pilot.pause(1.5)  # for the slower figures
+        Path(__file__).with_suffix(".svg").write_text(as_svg(app), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
