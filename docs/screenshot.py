@@ -47,7 +47,8 @@ def as_svg(app: DeltastepApp) -> str:
                 for each in colours[:: -1 if segment.style.reverse else 1]
             )
             if ground != base:
-                box = f'x="{column * WIDE}" y="{row * HIGH}" width="{segment.cell_length * WIDE}" height="{HIGH}"'
+                across = segment.cell_length * WIDE
+                box = f'x="{column * WIDE}" y="{row * HIGH}" width="{across}" height="{HIGH}"'
                 grounds.append(f'<rect {box} fill="{ground}" shape-rendering="crispEdges"/>')
             marks += shapes(segment.text, column, row, colour, bool(segment.style.bold))
             column += segment.cell_length

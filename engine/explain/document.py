@@ -40,8 +40,12 @@ def equation_lines(equation: Equation, width: int = WIDTH) -> list[str]:
 
 def estimate_text(calculation: Calculation) -> str:
     """A tiny estimate gets only the digits that it can be trusted for."""
-    estimate = calculation.estimate
-    return "" if estimate is None else show(estimate, 9 if abs(estimate) >= 1e-4 else 6)
+    estimate, result = calculation.estimate, calculation.equations[-1].result
+    if estimate is None:
+        return ""
+    if abs(estimate) < 1e-4:
+        return show(estimate, 6)
+    return show(result if round(estimate, 9) == round(result, 9) else estimate)  # equal digits read alike
 
 
 def worked_solution(update: Update, style: str = "text", most: int | None = None) -> Iterator[str]:

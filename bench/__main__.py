@@ -1,0 +1,22 @@
+"""`make bench`, or `make bench ARGS="training screen"` for some parts."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from deltastep.engine import compiler
+
+from . import checking, files, history, peers, screen, training
+
+PARTS = {
+    module.__name__.rpartition(".")[2]: module
+    for module in (training, peers, history, screen, files, checking)
+}
+
+if unknown := set(sys.argv[1:]) - set(PARTS):
+    sys.exit(f"Unknown part {', '.join(unknown)}. Choose from {', '.join(PARTS)}.")
+compiler.load()  # so that every process below finds the cache filled
+with tempfile.TemporaryDirectory() as folder:
+    for name in sys.argv[1:] or PARTS:
+        print(f"\n{name}: {PARTS[name].__doc__}", flush=True)
+        PARTS[name].run(Path(folder))
