@@ -28,8 +28,8 @@ _lock = threading.Lock()
 _spent_as_python, _is_loading = 0.0, False
 
 
-def is_ready() -> bool:
-    return bool(_compiled)
+def is_compiling() -> bool:
+    return _lock.locked()
 
 
 def seconds(work: float) -> float:

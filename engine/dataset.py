@@ -79,16 +79,18 @@ class Dataset:
         if self.test_share:
             size = min(max(round(count * self.test_share), 1), count - 1)
             held[np.random.RandomState([seed, 1]).permutation(count)[:size]] = True
-        x, targets = self.rows.x[~held], self.rows.targets[~held]
+        training = Rows(self.rows.x[~held], self.rows.targets[~held])
         is_number = [not field.categories for field in self.fields for _ in field.categories or [0]]
-        target_scale = (
-            "none" if self.classes or not self.scale_target else self.scale.replace("none", "standard")
+        is_target_scaled = self.scale_target and not self.classes
+        target_scale = self.scale.replace("none", "standard") if is_target_scaled else "none"
+        fitted = replace(
+            self,
+            x_scaling=Scaling.fitted(self.scale, training.x, is_number),
+            target_scaling=Scaling.fitted(target_scale, training.targets, [True]),
         )
-        scalings = Scaling.fitted(self.scale, x, is_number), Scaling.fitted(target_scale, targets, [True])
-        fitted = replace(self, x_scaling=scalings[0], target_scaling=scalings[1])
         return (
             fitted,
-            fitted.scaled(Rows(x, targets)),
+            fitted.scaled(training),
             fitted.scaled(Rows(self.rows.x[held], self.rows.targets[held])),
         )
 

@@ -15,6 +15,7 @@ from .memory import Floats, Network
 from .network import network_of
 from .scenario import Edit, Rows, Scenario, frozen_array
 
+MOST_COPIED = 50_000_000  # numbers, over the copies of the data that edited rows need
 SETTINGS = ("train.rate", "train.momentum", "train.decay")
 
 
@@ -109,7 +110,7 @@ class Era:
 
 class Eras:
     def __init__(self, original: Scenario) -> None:
-        self.all = [Era(-1, original, original)]
+        self.all, copied = [Era(-1, original, original)], 0
         for after, edits in groupby(
             sorted(original.edits, key=lambda edit: edit.after), lambda edit: edit.after
         ):
@@ -121,6 +122,12 @@ class Eras:
                 elif isinstance(target, str):
                     scenario = scenario.with_training(**{target.removeprefix("train."): edit.value})
                 else:
+                    copied += (original.data.targets if target.is_target else original.data.x).size
+                    if copied > MOST_COPIED:
+                        raise InputError(
+                            "Each edit of a row copies the data, "
+                            f"and these need over {MOST_COPIED:,} numbers."
+                        )
                     scenario = replace(scenario, data=_edited_data(scenario, target, edit.value))
             self.all.append(Era(after, original, scenario, tuple(parameters)))
         self.starts = [era.after for era in self.all]

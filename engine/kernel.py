@@ -60,41 +60,44 @@ def softmax(m: Memory, first: int, end: int) -> None:
         m.out[unit] /= total
 
 
-def weighted_sums(m: Memory, source: int, first: int, units: int, start: int) -> None:
-    """net = Σ weight × input. The three loop orders add the same terms in the same order."""
+def wide_sums(m: Memory, source: int, first: int, units: int, at: int) -> None:
+    """The nets of a wide layer: across all units, four inputs at a time."""
     one, two, three, four = unsigned(1), unsigned(2), unsigned(3), unsigned(4)
-    w, out, unit, end = m.weight, m.out, first, first + units
-    if units >= WIDE:
+    w, out = m.weight, m.out
+    for j in range(units):
+        m.net[first + j] = w[at + j] * out[source]
+    node, at = source + one, at + units
+    while node + four <= first:
+        a, b, d, e = out[node], out[node + one], out[node + two], out[node + three]
         for j in range(units):
-            m.net[first + j] = w[start + j] * out[source]
-        node, at = source + one, start + units
-        while node + four <= first:
-            a, b, d, e = out[node], out[node + one], out[node + two], out[node + three]
-            for j in range(units):
-                net = m.net[first + j] + w[at + j] * a + w[at + units + j] * b
-                m.net[first + j] = net + w[at + two * units + j] * d + w[at + three * units + j] * e
-            node, at = node + four, at + four * units
-        for rest in range(node, first):
-            for j in range(units):
-                m.net[first + j] += w[at + j] * out[rest]
-            at += units
-        return
-    while unit + four <= end:
-        at, value = start + unit - first, out[source]
-        a, b, d, e = w[at] * value, w[at + one] * value, w[at + two] * value, w[at + three] * value
-        for node in range(source + one, first):
-            at, value = at + units, out[node]
-            a, b = a + w[at] * value, b + w[at + one] * value
-            d, e = d + w[at + two] * value, e + w[at + three] * value
-        m.net[unit], m.net[unit + one], m.net[unit + two], m.net[unit + three] = a, b, d, e
-        unit += four
-    for rest in range(unit, end):
-        at = start + rest - first
-        net = w[at] * out[source]
-        for node in range(source + one, first):
-            at += units
-            net += w[at] * out[node]
-        m.net[rest] = net
+            net = m.net[first + j] + w[at + j] * a + w[at + units + j] * b
+            m.net[first + j] = net + w[at + two * units + j] * d + w[at + three * units + j] * e
+        node, at = node + four, at + four * units
+    for rest in range(node, first):
+        for j in range(units):
+            m.net[first + j] += w[at + j] * out[rest]
+        at += units
+
+
+def four_sums(m: Memory, source: int, first: int, units: int, at: int, unit: int) -> None:
+    """The nets of four neighbouring units, whose additions do not wait for each other."""
+    one, two, three = unsigned(1), unsigned(2), unsigned(3)
+    w, value = m.weight, m.out[source]
+    a, b, d, e = w[at] * value, w[at + one] * value, w[at + two] * value, w[at + three] * value
+    for node in range(source + one, first):
+        at, value = at + units, m.out[node]
+        a, b = a + w[at] * value, b + w[at + one] * value
+        d, e = d + w[at + two] * value, e + w[at + three] * value
+    m.net[unit], m.net[unit + one], m.net[unit + two], m.net[unit + three] = a, b, d, e
+
+
+def weighted_sum(m: Memory, source: int, first: int, units: int, at: int) -> float:
+    """net = Σ weight × input. The two forms above add the same terms in the same order, only faster."""
+    net: float = m.weight[at] * m.out[source]
+    for node in range(source + unsigned(1), first):
+        at += units
+        net += m.weight[at] * m.out[node]
+    return net
 
 
 def forward(n: Network, m: Memory, x: Floats, row: int) -> None:
@@ -102,11 +105,20 @@ def forward(n: Network, m: Memory, x: Floats, row: int) -> None:
     for node in range(x.shape[1]):
         m.out[node] = x[row, node]
     for layer in range(len(n.layers)):
-        first, units = n.layers[layer, c.FIRST_UNIT], n.layers[layer, c.UNITS]
-        weighted_sums(m, n.layers[layer, c.FIRST_INPUT], first, units, n.layers[layer, c.FIRST_WEIGHT])
-        activation = n.layers[layer, c.ACTIVATION]
-        for unit in range(first, first + units):
+        source, first = n.layers[layer, c.FIRST_INPUT], n.layers[layer, c.FIRST_UNIT]
+        start, units = n.layers[layer, c.FIRST_WEIGHT], n.layers[layer, c.UNITS]
+        activation, summed = n.layers[layer, c.ACTIVATION], unsigned(0)
+        if units >= WIDE:
+            wide_sums(m, source, first, units, start)
+            summed = units
+        while summed + unsigned(4) <= units:
+            four_sums(m, source, first, units, start + summed, first + summed)
+            summed += unsigned(4)
+        for unit in range(first, first + summed):
             m.out[unit] = activate(activation, m.net[unit], n.fires_at_zero)
+        for j in range(summed, units):
+            net = weighted_sum(m, source, first, units, start + j)
+            m.net[first + j], m.out[first + j] = net, activate(activation, net, n.fires_at_zero)
         if activation == c.SOFTMAX:
             softmax(m, first, first + units)
 
@@ -160,11 +172,19 @@ def add_gradient(n: Network, m: Memory, into: Floats, scale: float, frozen_too: 
         start, units = n.layers[layer, c.FIRST_WEIGHT], n.layers[layer, c.UNITS]
         stop = first if frozen_too else n.layers[layer, c.TRAINED_END]
         if units >= 4:
-            for node in range(source, stop):
+            node = source
+            # Two inputs at a time share the loop's set-up, and each load of a signal.
+            while node + unsigned(2) <= stop:
+                value, other = m.out[node], m.out[node + unsigned(1)]
+                for j in range(units):
+                    signal = m.signal[first + j]
+                    into[start + j] += scale * (signal * value)
+                    into[start + units + j] += scale * (signal * other)
+                node, start = node + unsigned(2), start + units + units
+            if node < stop:
                 value = m.out[node]
                 for j in range(units):
                     into[start + j] += scale * (m.signal[first + j] * value)
-                start += units
         else:
             for j in range(units):
                 signal, at = m.signal[first + j], start + j

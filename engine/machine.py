@@ -37,7 +37,9 @@ def needs_of(values: Sequence[Value]) -> int:
 
 
 def new_memory(layout: Layout, rows: int) -> Memory:
-    cells = np.zeros(layout.size)
+    # With the weights starting on a cache line, vector loads do not straddle two.
+    room = np.zeros(layout.size + 8)
+    cells = room[-(room.ctypes.data // 8 + c.TOTALS) % 8 :][: layout.size]
     views: list[Any] = [cells[section] for section in layout.sections.values()]
     memory = Memory._make([*views, cells, np.arange(rows), np.zeros(1, np.int64)])
     for block in layout.blocks:

@@ -166,9 +166,10 @@ class Changes:
         session.message = Message(f"Saved {path}.")
 
     def open(self, scenario: Scenario) -> None:
+        timeline = Timeline(scenario)
         self.session.is_playing, self.session.message = False, None
         self.session.picture, self.session.focus = "", "weights"
-        self.session.open(Timeline(scenario))
+        self.session.open(timeline)
         self.mark_stored(scenario)
 
     def reload_if_changed(self) -> bool:

@@ -1,5 +1,6 @@
 """The `deltastep` command. Each subcommand's work is imported only when it runs."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -203,6 +204,7 @@ def schema() -> None:
 def main() -> None:
     # The engine has its own threads, and BLAS's would only cost start-up time and memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # imports and tables make many objects, and almost no cycles
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
         sys.exit(cli.main(prog_name="deltastep", standalone_mode=False))

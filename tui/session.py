@@ -119,8 +119,10 @@ class Session:
             )
 
         seconds = timeline.seconds_to(wanted[0])
-        if wanted[0] == self.number or seconds < INSTANT:
-            arrive(self.update if wanted[0] == self.number else timeline.nearest(wanted[0]))
+        if wanted[0] == self.number <= timeline.reached:
+            arrive(self.update)
+        elif seconds < INSTANT:
+            arrive(timeline.nearest(wanted[0]))
         else:
             is_step = seconds < 0.1 or abs(wanted[0] - self.number) < 10
             self.jobs.start("step" if is_step else "jump", f"Going to update {wanted[0]:,}", travel, arrive)

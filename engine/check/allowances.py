@@ -147,4 +147,5 @@ class Allowances:
             * np.maximum(np.abs(claims.right), size)
             * (4 * np.sqrt(claims.update) + claims.update / 20)
         )
-        return np.asarray(piled + widest[claims.name] * np.sqrt(claims.update) * 3)
+        # One twin is a single sample of how differences grow, hence the wide margin.
+        return np.asarray(piled + widest[claims.name] * np.sqrt(claims.update) * 30)

@@ -136,15 +136,16 @@ def _value_in(layout: Layout, name: str) -> Value:
 
 
 def _last_digit(texts: Any) -> Floats:
-    point, exponent_at = (
-        np.strings.find(texts, b"."),
-        np.maximum(np.strings.find(texts, b"e"), np.strings.find(texts, b"E")),
-    )
-    ends, powers = np.where(exponent_at < 0, np.strings.str_len(texts), exponent_at), np.zeros(len(texts))
-    if len(scientific := np.flatnonzero(exponent_at >= 0)):
-        powers[scientific] = np.strings.partition(np.strings.lower(texts[scientific]), b"e")[2].astype(
-            np.float64
-        )
+    ends, powers = np.strings.str_len(texts), np.zeros(len(texts))
+    for letter in (b"e", b"E"):
+        if len(scientific := np.flatnonzero(np.strings.find(texts, letter) >= 0)):
+            mantissas, _, exponents = np.strings.partition(texts[scientific], letter)
+            distinct, places = np.unique(exponents, return_inverse=True)
+            ends[scientific], powers[scientific] = (
+                np.strings.str_len(mantissas),
+                distinct.astype(float)[places],
+            )
+    point = np.strings.find(texts, b".")
     return np.asarray(10.0 ** (powers - np.where(point < 0, 0, ends - point - 1)).clip(-320, 300))
 
 

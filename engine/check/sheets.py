@@ -262,11 +262,9 @@ class _Reader:
 
     def _numbers(self, name: str, cells: Sequence[Any], lines: Integers) -> tuple[Any, Floats]:
         try:  # plain numbers throughout, as a program prints them
-            joined = "".join(cells)
-            if "_" not in joined and " " not in joined and len(joined) < 400 * len(cells):
-                return np.array(cells, "S64" if len(joined) > 40 * len(cells) else "S"), np.fromiter(
-                    map(float, cells), float, len(cells)
-                )
+            joined, longest = "".join(cells), max(map(len, cells))
+            if "_" not in joined and " " not in joined and longest < 400:
+                return np.array(cells, f"S{longest}"), np.fromiter(map(float, cells), float, len(cells))
         except (ValueError, TypeError):
             pass
         texts = []

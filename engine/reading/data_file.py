@@ -109,6 +109,7 @@ def encode(
         fields.append(Field(name, labels))
         names += [f"{name}_{word_of(label)}".strip("_") for label in labels] or [name]
         blocks.append(block)
+        column.parts.clear()  # a large file would otherwise be in memory three times
         if len(names) * len(block) > MOST_CELLS:
             raise InputError(
                 f"With text as one input for each value, the data is over {MOST_CELLS:,} numbers."

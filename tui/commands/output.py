@@ -4,11 +4,13 @@ import json
 import math
 import os
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from deltastep.engine import compiler
 from deltastep.engine.timeline import Timeline
 
 
@@ -49,9 +51,16 @@ def status_line() -> Iterator[Callable[[str], None]]:
             due, is_shown = time.monotonic() + 0.1, True
             print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
 
+    def explain_the_wait() -> None:
+        if compiler.is_compiling():
+            show("Compiling the kernel. This happens once.")
+
+    watch = threading.Timer(1.5, explain_the_wait)
+    watch.start()
     try:
         yield show
     finally:
+        watch.cancel()
         if is_shown:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
