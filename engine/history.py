@@ -1,7 +1,5 @@
 """What a timeline remembers of a run, in bounded memory: checkpoints and the error curve."""
 
-from dataclasses import dataclass, field
-
 import numpy as np
 
 from .memory import Floats, Integers
@@ -67,12 +65,11 @@ def _bucket_ends() -> Integers:
 BUCKET_ENDS = _bucket_ends()
 
 
-@dataclass
 class Curve:
-    """The lowest and highest running_mse in each bucket of updates."""
+    """running_mse in buckets of updates: its last value in each, and its range at the ends of epochs."""
 
-    low: Floats = field(default_factory=lambda: np.full(len(BUCKET_ENDS), np.inf))
-    high: Floats = field(default_factory=lambda: np.full(len(BUCKET_ENDS), -np.inf))
+    def __init__(self) -> None:
+        self._table = np.full((3, len(BUCKET_ENDS)), [[np.nan], [np.inf], [-np.inf]])
 
     @staticmethod
     def marks(done: int, last: int) -> Integers:
@@ -80,18 +77,20 @@ class Curve:
         first, end = np.searchsorted(BUCKET_ENDS, [done, last], "right")
         return BUCKET_ENDS[first:end]
 
-    def add(self, marks: Integers, bands: Floats) -> None:
-        buckets = np.searchsorted(BUCKET_ENDS, marks)
-        np.minimum.at(self.low, buckets, bands[:, 0])
-        np.maximum.at(self.high, buckets, bands[:, 1])
+    def add(self, marks: Integers, points: Floats) -> None:
+        buckets, (running, low, high) = np.searchsorted(BUCKET_ENDS, marks), self._table
+        is_end = BUCKET_ENDS[buckets] == marks
+        running[buckets[is_end]] = points[is_end, 0]
+        np.minimum.at(low, buckets, points[:, 1])
+        np.maximum.at(high, buckets, points[:, 2])
 
-    def up_to(self, last: int) -> tuple[Integers, Floats, Floats]:
-        """Each whole bucket's last update, lowest value and highest value."""
+    def up_to(self, last: int) -> tuple[Integers, Floats]:
+        """Each whole bucket's last update, and its values. With no epoch's end the range is infinite."""
         count = len(self.marks(0, last))
-        return BUCKET_ENDS[:count], self.low[:count], self.high[:count]
+        return BUCKET_ENDS[:count], self._table[:, :count]
 
     def until(self, last: int) -> "Curve":
         """A copy that holds the buckets which end by `last`."""
-        copy, count = Curve(), len(self.marks(0, last))
-        copy.low[:count], copy.high[:count] = self.low[:count], self.high[:count]
+        copy, kept = Curve(), self.up_to(last)[1]
+        copy._table[:, : kept.shape[1]] = kept
         return copy

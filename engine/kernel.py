@@ -246,7 +246,7 @@ def locate(n: Network, m: Memory, done: int) -> tuple[int, int]:
 def learn(n: Network, m: Memory, done: int, count: int, direct: bool) -> None:
     rows, outputs = len(n.x), n.targets.shape[1]
     epoch, place = locate(n, m, done)
-    squares, running = m.totals[c.SQUARES] if place else 0.0, m.totals[c.RUNNING_MSE]
+    squares = m.totals[c.SQUARES] if place else 0.0
     low, high = m.totals[c.LOWEST], m.totals[c.HIGHEST]
     for _ in range(count):
         if place == rows:
@@ -263,9 +263,10 @@ def learn(n: Network, m: Memory, done: int, count: int, direct: bool) -> None:
             place += 1
         if not direct:
             apply_gradient(n, m, size)
-        running = squares / (place * outputs)
-        low, high = running if running < low else low, running if running > high else high
-    m.totals[c.SQUARES], m.totals[c.RUNNING_MSE] = squares, running
+        if place == rows:
+            mse = squares / (rows * outputs)
+            low, high = mse if mse < low else low, mse if mse > high else high
+    m.totals[c.SQUARES], m.totals[c.RUNNING_MSE] = squares, squares / (place * outputs)
     m.totals[c.LOWEST], m.totals[c.HIGHEST] = low, high
 
 
@@ -338,13 +339,14 @@ def copy_cells(m: Memory, cells: Integers, table: Floats, line: int) -> None:
 def survey(
     n: Network, m: Memory, done: int, marks: Integers, every: int, bands: Floats, kept: Floats
 ) -> None:
-    """Train through `marks`: running_mse's range up to each, and the state at each multiple of `every`."""
+    """Train through `marks`: the curve's three totals at each, and the state at multiples of `every`."""
     states = 0
     for index in range(len(marks)):
         m.totals[c.LOWEST], m.totals[c.HIGHEST] = inf, -inf
         train(n, m, done, marks[index] - done, False)
         done = marks[index]
-        bands[index, 0], bands[index, 1] = m.totals[c.LOWEST], m.totals[c.HIGHEST]
+        for column in range(bands.shape[1]):
+            bands[index, column] = m.totals[c.RUNNING_MSE + column]
         if done % every == 0:
             for cell in range(kept.shape[1]):
                 kept[states, cell] = m.cells[cell]

@@ -305,6 +305,11 @@ class Layout:
         return value
 
     def unknown(self, typed: str) -> str:
+        kind, _, owner = typed.partition("_")
+        if kind.lower() in ("delta", "δ") and owner in self.units:
+            return f"There is no {quoted(typed)}. A unit's δ is {quoted('signal_' + owner)}."
+        if typed.lower() == "w0" and (bias := self.bias(0, 0)):
+            return f"There is no 'w0': weights count from 1. Did you mean the bias, {quoted(bias.name)}?"
         if re.fullmatch(r"(?:grad_|delta_)?w[0-9]+", typed.lower()):
             return f"There is no {quoted(typed)}: the weights are w1 to w{self._named_weights}."
         return f"There is no value named {quoted(typed)}. {did_you_mean(typed, self._by_lower.values())}"

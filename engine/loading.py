@@ -17,6 +17,7 @@ from .scenario import Scenario, Source
 
 def load(scenario: str | os.PathLike[str] | Mapping[Any, Any], settings: Iterable[str] = ()) -> Scenario:
     """Read a scenario. `settings` are overrides such as "train.rate=0.1". Raises InputError."""
+    settings = [settings] if isinstance(settings, str) else settings
     if isinstance(scenario, Mapping):
         return _from_tree(tree.from_python(scenario), Source(settings=tuple(settings)), [])
     path, name = Path(scenario), os.fspath(scenario)

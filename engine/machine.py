@@ -115,8 +115,8 @@ class Machine:
         return era.network._replace(plain=False) if self._has_momentum and era.network.plain else era.network
 
     def survey(self, marks: Integers, every: int) -> tuple[Floats, Floats]:
-        """Train through marks of one era. Gives running_mse's ranges, and states at multiples of `every`."""
-        bands = np.empty((len(marks), 2))
+        """Train through marks of one era. Gives the curve's points, and states at multiples of `every`."""
+        bands = np.empty((len(marks), 3))
         states = np.empty((np.count_nonzero(marks % every == 0), len(self.state)))
         work = (int(marks[-1]) - self.done) * update_work(self.scenario)
         compiler.call("survey", work, self.enter_era(), self.memory, self.done, marks, every, bands, states)

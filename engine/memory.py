@@ -20,7 +20,7 @@ LINEAR, SIGMOID, TANH, RELU, LEAKY_RELU, SOFTMAX, STEP, SIGN = range(8)
 # Columns of Network.layers. Inputs from TRAINED_END on (the constant 1, at most) have frozen weights.
 FIRST_INPUT, FIRST_UNIT, UNITS, FIRST_WEIGHT, TRAINED_END, ACTIVATION, SHARED_BIAS = range(7)
 
-# Places in Memory.totals. LOWEST and HIGHEST bound running_mse since the previous mark of a survey.
+# Places in Memory.totals. LOWEST and HIGHEST bound running_mse at the ends of epochs, since the last mark.
 SQUARES, RUNNING_MSE, LOWEST, HIGHEST, UPDATE, EPOCH, LOSS, LOSS_AFTER = range(8)
 MSE, ACCURACY, TEST_MSE, TEST_ACCURACY = range(8, 12)
 TOTALS = 12

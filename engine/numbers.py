@@ -37,6 +37,10 @@ def read_number(typed: object) -> float:
 def read_count(typed: object) -> int:
     """A whole number from `2000`, `2,000` or `2e3`."""
     text = str(typed).strip()
+    if re.fullmatch(r"[1-9][0-9]{0,2}\.000", text):
+        raise InputError(
+            f"{quoted(text)} could mean {text.replace('.', '')} or {text[:-4]}. Write one of those."
+        )
     value = read_number(re.sub("[,_ ]", "", text) if _GROUPED.fullmatch(text) else text)
     if not value.is_integer():
         raise InputError(f"{quoted(text)} is not a whole number.")

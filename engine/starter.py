@@ -53,7 +53,7 @@ expect:                   # `deltastep run` checks these
   - {at: end, that: [mse < 0.01]}
 """
 _TARGET_WORDS = ("target", "class", "label", "species", "y", "outcome")
-_ID_WORDS = re.compile(r"(.*_)?(id|index|idx|key|no|nr|rownames?|unnamed_0)|.*[a-z]I[Dd]")
+_ID_WORDS = re.compile(r"(.*_)?(id|index|idx|key|no|nr|row|obs|sample|rownames?|unnamed_0)|.*[a-z]I[Dd]")
 MOST_NUMBERED_CLASSES = 10
 
 
@@ -80,6 +80,8 @@ def for_data(
             decisions.append(f"Left out {column.label}: {reason}.")
         elif column is not wanted:
             inputs.append(column)
+    if len(inputs) + 1 < len(table.columns):
+        decisions.append("To use such a column all the same, add it to data.inputs.")
     if problems := [problem for column in [*inputs, wanted] for problem in column.problems(table.file)]:
         raise InputError(*problems)
     if not inputs:
@@ -113,7 +115,11 @@ def for_data(
             f"Predicts {wanted.header or wanted.label} from {counted(len(inputs), 'column')} of {path.name}."
         ),
         hidden=min(max(8, 2 * len(classes), width), 64),
-        outputs=f"[{', '.join(map(_yaml, class_names(classes)))}]" if classes else 1,
+        outputs=f"[{', '.join(map(_yaml, class_names(classes)))}]"
+        if classes
+        else f"[{_yaml(output)}]"
+        if (output := word_of(wanted.header)) and not re.fullmatch(r"h\d+", output)
+        else 1,
         activation="softmax" if classes else "linear",
         loss="cross_entropy" if classes else "half_squared",
         rate=f"{(0.02 if classes else 0.005) * min(1, 20 / width):.1g}",
@@ -180,7 +186,7 @@ def _reason_to_skip(column: Column, table: Table) -> str:
     present, rows = column.number_count + column.word_count, len(table.lines)
     if 2 * present < rows:
         return "most of its cells are empty"
-    if column.is_text:
+    if column.is_text and not column.faults:
         is_id = len(column.words) > MOST_CATEGORIES or (present >= 10 and len(column.words) > 0.8 * present)
         return (
             "it looks like an id or free text"
@@ -197,7 +203,11 @@ def _reason_to_skip(column: Column, table: Table) -> str:
         return "it never varies"
     is_named_so = _ID_WORDS.fullmatch(word_of(column.header).lower()) or _ID_WORDS.fullmatch(column.header)
     counts_rows = (
-        rows >= 10 and len(table.columns) > 2 and column.number == 1 and bool(np.all(np.diff(values) == 1))
+        not column.header
+        and rows >= 10
+        and len(table.columns) > 2
+        and column.number == 1
+        and bool(np.all(np.diff(values) == 1))
     )
     is_distinct = bool(is_named_so) and len(np.unique(values)) > 0.8 * present
     return "it looks like an id" if np.all(values % 1 == 0) and (counts_rows or is_distinct) else ""

@@ -79,10 +79,13 @@ class Timeline:
         A batch gives its last row's values. A value that the start does not have is NaN there.
         """
         names = list(dict.fromkeys(["update", *([names] if isinstance(names, str) else names)]))
-        if start < 0 or step < 1:
-            raise ValueError("start must be 0 or more, and step 1 or more")
+        if step < 1:
+            raise ValueError("step must be 1 or more")
+        start, stop = (
+            max(len(self) + 1 + n, 0) if n < 0 else n for n in (start, self.last if stop is None else stop)
+        )
         values = [self.layout.value(name) for name in names]
-        parts = list(self.stream(values, range(start, (self.last if stop is None else stop) + 1, step)))
+        parts = list(self.stream(values, range(start, stop + 1, step)))
         return {
             name: np.concatenate([part[i] for part in parts] or [np.zeros(0)]) for i, name in enumerate(names)
         }
@@ -206,10 +209,8 @@ class Timeline:
         marks = np.unique(np.concatenate([Curve.marks(done, to), kept, [to]]))
         try:
             bands, states = scout.survey(marks, checkpoints.spacing)
-            is_tame = np.abs(scout.state[c.TOTALS :]).max() < 1e40 and bands.max() < 1e80
-            if not (is_tame and np.isfinite(scout.state[c.RUNNING_MSE])) and (
-                broken := self._breaks(done, to)
-            ):
+            is_tame = np.abs(scout.state[c.TOTALS :]).max() < 1e40 and bands[:, ::2].max() < 1e80
+            if not is_tame and (broken := self._breaks(done, to)):
                 last, ending = broken, "diverged"
                 marks, kept = np.append(marks[marks < broken], broken), kept[kept <= broken]
                 bands, states = scout.restore(done, start).survey(marks, checkpoints.spacing)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -151,8 +150,8 @@ class Update(Mapping[str, Any]):
         """For each parameter, its place in REASONS: 0 if it moved."""
         return reasons_of(self)
 
-    @cached_property
-    def unchanged(self) -> Mapping[str, str]:
+    @property
+    def unchanged(self) -> dict[str, str]:
         """For each parameter that did not move, why."""
         still = np.flatnonzero(self.reasons).tolist()
-        return MappingProxyType({self.layout.parameter(n).name: REASONS[self.reasons[n]] for n in still})
+        return {self.layout.parameter(n).name: REASONS[self.reasons[n]] for n in still}

@@ -13,7 +13,7 @@ data:
   - {x: 2, target: 2}
 notes:
   0: The target is |x|, which takes one ReLU for each side. h2 starts with a bias of −1. Press →.
-  1: This is h2's best row, and its net is still below 0. Its slope is 0, so w2 and b_h2 stay. Press End.
+  1: h1 sleeps on this row, but wakes for row 4. This is h2's best row, and its slope is still 0, so w2 stays. Press End.
   2000: w2, b_h2 and w4 never moved. Press m for the fitted curve, or set b_h2 to 0 with e at the start.
 expect:
   - {at: 1, values: {net_h2: -0.6, out_h2: 0, delta_w2: 0}}

@@ -19,10 +19,10 @@ notes:
   0: Press → for the first update, or s to work through it one calculation at a time.
   1: >-
     The loss falls to 0.291027774. The often quoted 0.291027924 comes from sending the signal
-    back through w5 to w8 after they have changed.
+    back through the output weights after they have changed.
   10000: >-
-    The outputs end at 0.015913620 and 0.984064274 (press t). The often quoted 0.015912196 and
-    0.984065734 have the same cause as at update 1.
+    After this update the outputs are 0.015913620 and 0.984064274 (press t). The often quoted
+    0.015912196 and 0.984065734 have the same cause.
 expect:
   - at: 1
     values:

@@ -22,7 +22,7 @@ test:  # the same line, without noise
 notes:
   0: Six noisy rows from the line y = x, and 25 parameters. Press m for the fitted curve, then g and go to 60.
   60: The curve is nearly the true line, and the test MSE is low. Press End.
-  4800: The curve bends through every noisy row. The training MSE is near 0, and the test MSE has risen.
+  4800: The curve bends through every noisy row. The training MSE is near 0, and the test MSE (green) has risen.
 expect:
   - {at: 60, that: [mse > 0.05, test_mse < 0.02]}
   - {at: end, that: [mse < 0.001, test_mse > 0.06]}

@@ -12,7 +12,7 @@ data:
 notes:
   0: x3 is x1 × x2, which is 1 on row 4 alone. Press → four times.
   4: Row 4 pushes the weights down, and w3 belongs to this row alone. Press End.
-  2000: XOR = x1 + x2 − 2·x1·x2, and those are the weights. Press m to see the boundary bend.
+  2000: XOR = x1 + x2 − 2·x1·x2, and those are the weights. Press m to see one unit draw two crossing boundaries.
 expect:
   - {at: 3, values: {w3: 0}}
   - {at: end, values: {w1: 1, w2: 1, w3: -2, b: 0}, within: 1e-4, that: [mse < 1e-8]}

@@ -11,7 +11,7 @@ data:
   - {x: [1, 1], target: 0}
 notes:
   0: Two tanh units now stand between the inputs and the output. Press m for the map, then End.
-  8000: The map has a band between two boundaries, and all four rows are right. Press r to watch it form.
+  8000: The map has a band between two boundaries, and all four rows are right. To watch it form, press r, then + five times.
 expect:
   - {at: 0, that: [accuracy < 1]}
   - {at: end, that: [accuracy == 1, mse < 0.001]}

@@ -11,7 +11,7 @@ data:
   - {x: [1, 1], target: 0}
 notes:
   0: Only the seed differs from the previous lesson. Press m for the map, then End.
-  8000: Two rows are right, and it answers about 0.5 to the other two. Press w to try 200 other seeds.
+  8000: The curve has gone flat at 0.126, as it answers about 0.5 to two of the rows. Press w to try 200 other seeds.
 expect:
   - {at: 4000, that: [mse > 0.12, mse < 0.13]}
   - {at: end, that: [mse > 0.12, mse < 0.13, accuracy < 1]}

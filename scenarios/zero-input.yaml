@@ -8,12 +8,12 @@ data:
   - {x: [2, 0], target: 5}
   - {x: [-1, 0], target: -1}
 test:
-  - {x: [1, 1]}
+  - {x: [1, 1], target: 3}
 notes:
   0: w2 starts at 0.7, for no good reason. Press → and watch whether training corrects it.
   1: The error is 3, and w1 and the bias move. Δw2 = rate × error × x2, and x2 is 0, so w2 stays.
   2: Another large error, and w2 stays again. The bias always moves, as its input is always 1.
-  600: The rows fit, and w2 is still 0.7. Press t, and see that guess spoil a prediction where x2 is 1.
+  600: The rows fit, and w2 is still 0.7. Press t. Where x2 is 1, that guess makes the answer 3.7 in place of 3.
 expect:
   - {at: 1, values: {error_o1: 3, delta_w1: 0.3, delta_w2: 0, delta_b: 0.3}}
   - {at: end, that: [w2 == 0.7, mse < 1e-12]}

@@ -64,7 +64,7 @@ GROUPS = {
 }
 ACTIONS = {action.name: action for group in GROUPS.values() for action in group}
 
-# The most needed first, as a narrow terminal drops those at the end, all but help.
+# The most needed first, as a narrow terminal drops those at the end, all but the last two.
 _FOOTER = {
     "next": "step",
     "next_calculation": "into",
@@ -72,8 +72,8 @@ _FOOTER = {
     "breakpoints": "break",
     "edit": "edit",
     "try": "try",
-    "map": "map",
     "why": "why",
+    "map": "map",
     "continue": "continue",
     "network": "diagram",
     "check": "check",

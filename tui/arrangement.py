@@ -83,9 +83,9 @@ def _column(
     weights = (
         layout.blocks[session.parameter.layer].units + 1 if session.is_matrix else layout.parameter_count
     )
-    weights = max(weights, 3) if picture in ("", "map") else 12
+    weights = max(weights, 3)
     is_reading = session.inside is not None or session.focus == "why" or session.unit is not None
-    fewest = 9 if weights <= 12 and not (is_reading and not picture) else 6
+    fewest = 9 if weights <= 12 and not is_reading else 6
     sizes = _share(
         height - 3 * frame,
         ("weights", 2), ("top", 3), ("why", 4), ("weights", min(weights, fewest)), ("top", min(top, 4)),
@@ -110,8 +110,11 @@ def _column(
     def beside_mse(pane: str) -> Split:
         return across((width - mse - gap * bool(mse), pane), (gap * bool(mse), ""), (mse, "mse"))
 
-    if picture == "map":
-        return down((top, upper), (middle + bottom + spare, beside_mse("map")))
+    if picture in ("map", "try"):
+        return down((top, upper), (middle + bottom + spare, beside_mse(picture)))
+    if picture:  # it takes the weights' place, and what the arithmetic can spare
+        least = min(bottom, frame + (6 if is_reading else 4))
+        middle, bottom, spare = middle + bottom + spare - least, least, 0
     lower = "why" if is_reading and not boxed else beside_mse("why")
     half = width // 2 * (len(others) > 1)
     extra = across(

@@ -113,17 +113,25 @@ class Plot:
             [part for each in series for part in (each.low, each.high)]
             + [np.zeros(0) if also is None else also]
         )
-        values = values[np.isfinite(values)].clip(-1e300, 1e300)
+        values = values[np.isfinite(values)].clip(-8e307, 8e307)
         positive = values[values > 0]
         self.is_log = bool(may_log and len(positive) and positive.max() / 100 > positive.min())
         values = positive if self.is_log else values if len(values) else np.zeros(1)
         self.low, self.high = float(values.min()), float(values.max())
         if may_log and not self.is_log:
             self.low = 0.0
+        if not self.has_axes:
+            self.canvas.points(np.arange(0.0, self.canvas.across, 2), np.full(self.canvas.width, 1e9), "edge")
         for each in series:
             kept = np.isfinite(each.low) & np.isfinite(each.high)
+            top, bottom = self.row(each.high[kept]), self.row(each.low[kept])
+            # With no room for axes, a filled curve still reads as a chart.
+            is_filled = not self.has_axes and each.style == "accent"
             self.canvas.band(
-                self.column(each.x[kept]), self.row(each.high[kept]), self.row(each.low[kept]), each.style
+                self.column(each.x[kept]),
+                top,
+                bottom * 0 + self.canvas.down - 1 if is_filled else bottom,
+                each.style,
             )
 
     def column(self, x: Floats) -> Floats:
@@ -146,7 +154,7 @@ class Plot:
         pairs = [(brief(self.high, digits), brief(self.low, digits)) for digits in (3, 4, 5, 6, 2, 1)]
         fitting = [pair for pair in pairs if max(map(len, pair)) < AXIS_WIDTH] or pairs[-1:]
         top, bottom = next((pair for pair in fitting if pair[0] != pair[1]), fitting[0])
-        labels = {0: top, len(lines) - 1: bottom}
+        labels = {0: top, len(lines) - 1: bottom} if self.high > self.low else {len(lines) // 2: top}
         body = [
             [
                 Span(right(labels.get(row, ""), AXIS_WIDTH - 1), "dim"),

@@ -172,7 +172,13 @@ def check(scenario: str, numbers: str, settings: tuple[str, ...], at: int, as_js
 
 @cli.command()
 @click.argument("datafile", required=False, type=click.Path(path_type=Path, readable=False))
-@click.option("--target", metavar="COLUMN", help="The column to predict, by name or number from 1.")
+@click.option(
+    "--target",
+    "targets",
+    multiple=True,
+    metavar="COLUMN",
+    help="The column to predict, by name or number from 1.",
+)
 @click.option(
     "-o", "--output", required=True, type=click.Path(path_type=Path), help="The scenario file to write."
 )

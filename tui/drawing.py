@@ -40,6 +40,13 @@ def cut(text: str, width: int) -> str:
     return text if cell_len(text) <= width else set_cell_size(text, width - 1) + "…" if width > 0 else ""
 
 
+def squeeze(text: str, width: int) -> str:
+    """Shortens a name in the middle, as similar names often differ at the end."""
+    if cell_len(text) <= width or not text.isascii() or width < 4:
+        return cut(text, width)
+    return text[: width // 3] + "…" + text[width // 3 + 1 - width :]
+
+
 def left(text: str, width: int) -> str:
     return set_cell_size(cut(text, width), max(width, 0))
 

@@ -1,5 +1,6 @@
 """The debugger's state: where it stands in a run and what is selected. It needs no terminal."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -43,6 +44,7 @@ class Session:
         self.original = Timeline(scenario).edited([]) if scenario.edits else timeline
         self.parameter: Parameter = timeline.layout.parameter(0)
         self.unit: Unit | None = None  # explained in place of the parameter
+        self.follows_notes = True
         self.row: int | None = None  # a chosen row of the data
         self.trial: Floats | None = None
         self.verdict: Verdict | None = None
@@ -77,6 +79,11 @@ class Session:
 
     def _arrive(self, update: Update, inside: int | None) -> None:
         self.update, self.steps = update, Steps(update)
+        # Until the user chooses, Why explains the weight that a note ends on.
+        for name in (
+            re.findall(r"\bw[0-9]+\b", self.scenario.notes.get(update.number, ""))[-1:] * self.follows_notes
+        ):
+            self.parameter = self.layout.find_parameter(name) or self.parameter
         self._stand(inside if inside is None or not update.number else inside % len(self.steps))
 
     def _stand(self, inside: int | None) -> None:
@@ -244,6 +251,7 @@ class Session:
 
     def select(self, chosen: Parameter | Unit) -> None:
         self.scrolls.pop("why", None)
+        self.follows_notes = False
         if isinstance(chosen, Unit):
             self.unit = chosen
             self.scrolls.pop("error", None)

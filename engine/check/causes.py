@@ -14,7 +14,7 @@ from ..layout import PARAMETER
 from ..memory import Flags
 from ..timeline import Timeline
 from .comparison import KEPT_VALUES, Comparison, differs
-from .conventions import Convention, conventions
+from .conventions import OUT_AFTERWARDS, Convention, conventions
 from .mistakes import MISTAKES
 from .slips import slip_in
 from .suspects import Lineup, Part, Rate, Suspect
@@ -65,10 +65,9 @@ class _Inquiry:
 
     def fits(self, suspects: Sequence[Suspect]) -> list[Fit]:
         claims, values = self.claims, self.lineup.values(suspects)
-        exact = claims.matches(values) | (claims.gap(values) <= claims.by_float32 * 2.0**-24)
+        exact = claims.matches(values) | (claims.gap(values) <= claims.by_float32 * 2.0**-22)
         near = exact | claims.is_allowed(values)
-        reach = np.where(exact, claims.unit, claims.unit + np.maximum(claims.by_hand, claims.by_float32))
-        reach = np.maximum(reach, 1e-13 * np.abs(claims.yours))
+        reach = np.maximum(np.where(exact, claims.unit, 2 * claims.reach), 1e-13 * np.abs(claims.yours))
         digits = np.nan_to_num(np.log10(2 * claims.gap(claims.right) / reach)).clip(0, 12) * (
             near & self.strays
         )
@@ -102,11 +101,9 @@ class _Inquiry:
         tried = [] if is_lone else self.fits(singles + self.with_rates([()], 6 if self.wrong.any() else 2))
         whole = self.whole(tried, 0.3 if self.wrong.any() else TO_OVERRULE - 0.3)
         is_settled = is_lone or any(fit.exact.all() for fit in whole)
-        if not is_settled and self.wrong.any() and self.lineup.replay_seconds(600) < PAIR_SECONDS:
-            pairs = self.whole(
-                self.fits(self.pairs()), FOR_A_PAIR + max((fit.evidence for fit in whole), default=0)
-            )
-            whole = pairs or whole
+        if not is_settled and (pairs := self.pairs()):
+            needed = FOR_A_PAIR + max((fit.evidence for fit in whole), default=0)
+            whole = self.whole(self.fits(pairs), needed) or whole
         named = whole or self.partial(tried)
         if not named and not self.wrong.any():
             return Verdict(self.comparison)
@@ -128,6 +125,13 @@ class _Inquiry:
 
     def pairs(self) -> list[Suspect]:
         firsts = list({mistake.did: mistake for mistake in reversed(self.mistakes)}.values())[::-1]
+        if not self.wrong.any() or self.lineup.replay_seconds(600) > PAIR_SECONDS:
+            # One pair is common enough to try even so: final outputs are often called out, not prediction.
+            has_outs = any(
+                name.removeprefix("out_") in self.timeline.layout.outputs for name in self.lineup.names
+            )
+            is_worth_it = has_outs and self.lineup.replay_seconds(len(firsts)) < MOST_SECONDS
+            return [(mistake, OUT_AFTERWARDS) for mistake in firsts if is_worth_it]
         settings, readings = (
             [each for each in self.conventions if bool(each.scenario) == kind] for kind in (True, False)
         )
@@ -139,16 +143,18 @@ class _Inquiry:
 
     def whole(self, fits: list[Fit], needed: float) -> list[Fit]:
         """Those that reproduce every value, best first. Where some do so to the digit, only those."""
-        found = [
-            fit
-            for fit in fits
-            if fit.near.all() and fit.evidence >= needed and (self.wrong.any() or fit.exact.all())
-        ]
+        found = [fit for fit in fits if fit.near.all() and fit.evidence >= needed and self.is_convincing(fit)]
         best = max((fit.exact.sum() for fit in found), default=0)
         return sorted(
             (fit for fit in found if fit.exact.sum() == best or best != len(self.claims)),
             key=lambda fit: -int(fit.exact.sum()),
         )
+
+    def is_convincing(self, fit: Fit) -> bool:
+        """Coming within an allowance is easy, so that counts only where it closes most of the gap."""
+        if not self.wrong.any():
+            return bool(fit.exact.all())
+        return bool(fit.exact[self.wrong].all() or fit.digits[self.wrong].sum() >= 1)
 
     def partial(self, fits: list[Fit]) -> list[Fit]:
         """Those that give some differing values to more digits than chance could."""
@@ -176,6 +182,11 @@ class _Inquiry:
         def names(chosen: Flags) -> str:
             return listed(dict.fromkeys(self.lineup.names[name] for name in self.claims.name[chosen]), most=6)
 
+        def described(hit: Flags, missed: Flags) -> str:
+            if np.intersect1d(self.claims.name[hit], self.claims.name[missed]).size:
+                return f"{hit.sum():,} of your differing values, but not {missed.sum():,} others"
+            return f"your {names(hit)}, but not your {names(missed)}"
+
         causes: dict[object, Cause] = {}
         for fit in fits[:8]:
             for part in fit.suspect:
@@ -184,11 +195,7 @@ class _Inquiry:
                     for other in fit.suspect
                     if other is not part
                 )
-                scope = (
-                    ""
-                    if is_whole
-                    else f" This reproduces your {names(wrong & fit.near)}, but not your {names(~fit.near)}."
-                )
+                scope = "" if is_whole else f" This reproduces {described(wrong & fit.near, ~fit.near)}."
                 key = part.did if isinstance(part, Convention) else part.id
                 causes.setdefault(key, Cause(part.id, f"You {part.did}.{others}{scope} {part.fix}"))
         return list(causes.values())

@@ -96,7 +96,13 @@ class Claims:
 
     def is_allowed(self, values: Floats) -> Flags:
         """Whether each is within rounding by hand or by float32 of the value."""
-        return np.asarray(self.gap(values) <= self.unit + np.maximum(self.by_hand, self.by_float32))
+        return np.asarray(self.gap(values) <= self.reach)
+
+    @property
+    def reach(self) -> Floats:
+        """The allowance, with the value's own rounding on top."""
+        carried = np.maximum(self.by_hand, self.by_float32)
+        return np.asarray(carried + np.minimum(self.unit / 2 + carried, self.unit * 0.999))
 
     def looked_up(self, names: Sequence[str], layout: Layout, source: Source) -> tuple[Floats, Integers]:
         """Each variant's value for each claim, and its place in the batch: the row given, or the nearest."""

@@ -23,6 +23,7 @@ class Comparison:
     names: list[str] = field(default_factory=list)
     kept: Claims | None = None  # from the first updates, and from where the values begin to stray
     compared: int = 0
+    nulls: int = 0
     different: int = 0
     by_hand: int = 0
     by_float32: int = 0
@@ -38,6 +39,7 @@ def compare(timeline: Timeline, sheets: Iterable[Sheet], progress: Callable[[str
     has_results = False
     for sheet in sheets:
         result.file, claims = sheet.file, Claims.of(sheet, result.names)
+        result.nulls += sheet.nulls
         if not len(claims):
             continue
         last = timeline.reach(int(claims.update.max()), lambda done: progress(f"Training: update {done:,}"))
@@ -78,19 +80,21 @@ def _add(result: Comparison, claims: Claims, allowances: Allowances) -> None:
     result.precise += int(np.count_nonzero(claims.is_exact & has_many_digits))
     if not claims.is_exact.all():
         claims = allowances.granted(claims, result.names)
-        strays = ~claims.is_exact & (claims.gap(claims.right) > claims.by_float32 * 2.0**-24)
+        strays = ~claims.is_exact & (claims.gap(claims.right) > claims.by_float32 * 2.0**-22)
         # Float64's own noise is no difference. Who is right to nine digits elsewhere did not use
         # float32, and carried all the digits that they printed.
         claims = replace(claims, is_exact=~strays)
         if result.precise >= 10 and result.precise > 5 * (
             np.count_nonzero(strays) + result.by_float32 + result.by_hand
         ):
-            claims = replace(claims, by_hand=claims.by_hand / 30, by_float32=claims.by_float32 * 0)
+            claims = replace(
+                claims, by_hand=np.minimum(claims.by_hand, 5 * claims.unit), by_float32=claims.by_float32 * 0
+            )
         is_different, is_float32 = (
             differs(claims),
             claims.gap(claims.right) <= claims.by_float32 + claims.unit,
         )
-        is_float32 &= claims.by_float32 > claims.unit / 4
+        is_float32 &= claims.by_float32 > np.minimum(claims.unit / 4, claims.by_hand)
         result.different += int(np.count_nonzero(is_different))
         result.by_float32 += int(np.count_nonzero(strays & ~is_different & is_float32))
         result.by_hand += int(np.count_nonzero(strays & ~is_different & ~is_float32))

@@ -4,15 +4,25 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from ..layout import PARAMETER, Layout
-from ..network import starting_weights
+from ..network import network_of, starting_weights
 from ..scenario import Layer, Scenario
 
-# For a name: the name that it stands for here, its sign, and how many updates later it belongs.
-Reading = Callable[[str], tuple[str, float, int]]
+
+class Meaning(NamedTuple):
+    """What a name stands for in the user's notes: factor × value^power, `later` updates on."""
+
+    name: str
+    factor: float = 1.0
+    later: int = 0
+    power: int = 1
+
+
+Reading = Callable[[str], Meaning]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +32,13 @@ class Convention:
     scenario: Scenario | None = None
     reading: Reading | None = None
     id: str = "other_convention"
+
+
+OUT_AFTERWARDS = Convention(
+    "took the outputs after the update",
+    "Here those are called prediction_o1 and so on: out is from before the update.",
+    reading=lambda name: Meaning(re.sub("^out_", "prediction_", name)),
+)
 
 
 def _setting(did: str, scenario: Scenario, *lines: str) -> Convention:
@@ -117,10 +134,9 @@ def _biases(scenario: Scenario) -> Iterator[Convention]:
                 if a.shared_bias != b.shared_bias
             ]
             changed = replace(scenario, layers=layers, edits=()).with_training(freeze=weights_only)
+            did = "trained one shared bias for each layer" if shared else "trained a bias for each unit"
             yield _setting(
-                f"trained {'one shared bias for each layer' if shared else 'a bias for each unit'}",
-                changed,
-                *lines,
+                did if any("shared" in line for line in lines) else "trained the biases", changed, *lines
             )
 
 
@@ -136,16 +152,42 @@ def _readings(scenario: Scenario) -> Iterator[Convention]:
     for kinds, did in signs.items():
         fix = f"The calculation is right. To compare, flip the sign of your {' and '.join(kinds)} values."
         yield Convention(did, fix, reading=partial(_negated, kinds))
-    yield Convention(
-        "counted the updates from 0",
-        "Add 1 to your update numbers: 0 is the start.",
-        reading=lambda name: (name, 1.0, 1),
-    )
+    did, fix = "counted the updates from 0", "Add 1 to your update numbers: 0 is the start."
+    yield Convention(did, fix, reading=lambda name: Meaning(name, later=1))
     yield Convention(
         "wrote the weights down before the update",
         "Here a weight is its value after the update, so log it afterwards.",
-        reading=lambda name: (name, 1.0, -int(layout.value(name).stage == PARAMETER)),
+        reading=lambda name: Meaning(name, later=-int(layout.value(name).stage == PARAMETER)),
     )
+    yield OUT_AFTERWARDS
+    yield Convention(
+        "wrote gradients down as deltas",
+        "Call those grad_w1 and so on: a delta is the step, −rate × gradient.",
+        reading=lambda name: Meaning(re.sub("^delta_", "grad_", name)),
+    )
+    yield Convention(
+        "wrote each output's share of the loss, ½ × error², as its error",
+        "Here the error is target − out. Give the sum of your shares as loss.",
+        reading=lambda name: Meaning(name, 0.5, power=2) if name.startswith("error_") else Meaning(name),
+    )
+    scale = len(layout.outputs) * network_of(scenario, layout).loss_scale
+    losses = {
+        "the loss after the update": ("Here that is loss_after.", Meaning("loss_after")),
+        "the mean loss of the epoch so far": (
+            f"That is {scale:g} × running_mse.",
+            Meaning("running_mse", scale),
+        ),
+    }
+    if scenario.batch > 1:
+        factor, word = (
+            (scenario.batch, "sum") if scenario.train.reduce == "mean" else (1 / scenario.batch, "mean")
+        )
+        losses[f"the {word} of a batch's losses"] = (
+            f"Here the loss is their {scenario.train.reduce}.",
+            Meaning("loss", factor),
+        )
+    for what, (fix, meaning) in losses.items():
+        yield Convention(f"gave {what} as the loss", fix, reading=partial(_as_loss, meaning))
     if any(block.units > 1 and len(block.sources) > 1 for block in layout.blocks):
         did = "numbered the weights input by input, where deltastep goes unit by unit"
         yield Convention(
@@ -169,17 +211,21 @@ def _readings(scenario: Scenario) -> Iterator[Convention]:
         )
 
 
-def _negated(kinds: tuple[str, ...], name: str) -> tuple[str, float, int]:
-    return name, -1.0 if name.partition("_")[0] in kinds else 1.0, 0
+def _negated(kinds: tuple[str, ...], name: str) -> Meaning:
+    return Meaning(name, -1.0 if name.partition("_")[0] in kinds else 1.0)
 
 
-def _renumbered(layout: Layout, name: str) -> tuple[str, float, int]:
+def _as_loss(meaning: Meaning, name: str) -> Meaning:
+    return meaning if name == "loss" else Meaning(name)
+
+
+def _renumbered(layout: Layout, name: str) -> Meaning:
     prefix, _, own = name.rpartition("_")
     parameter = (
         layout.find_parameter(own) if prefix in ("", "grad", "delta") and own.startswith("w") else None
     )
     if parameter is None:
-        return name, 1.0, 0
+        return Meaning(name)
     block = layout.blocks[parameter.layer]
     source, unit = divmod(parameter.number - block.first_parameter, block.units)
-    return name.removesuffix(own) + layout.weight(parameter.layer, unit, source).name, 1.0, 0
+    return Meaning(name.removesuffix(own) + layout.weight(parameter.layer, unit, source).name)

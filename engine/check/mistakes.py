@@ -27,6 +27,10 @@ def _is_deep(scenario: Scenario) -> bool:
     return len(scenario.layers) > 1
 
 
+def _has_slopes(scenario: Scenario) -> bool:
+    return not scenario.layout.is_perceptron
+
+
 def _trains_biases(scenario: Scenario) -> bool:
     return any(block.matrix(scenario.layout.free)[-1].any() for block in scenario.layout.blocks)
 
@@ -102,6 +106,7 @@ MISTAKES = [
         "took the slope at the output, f′(out), in place of f′(net), which applies the activation twice",
         "Give the derivative the net, or use the shortcut on the output, such as out × (1 − out).",
         {"slope": lambda layer, _: slope_at(layer.activation, activate(layer.activation, layer.out))},
+        _has_slopes,
     ),
     Mistake(
         "slope_from_net",
@@ -129,7 +134,7 @@ MISTAKES = [
             f"used the slope of {activation}{words}, which is not the unit's activation",
             _OWN_SLOPE,
             {"slope": partial(_slope_of, activation, where, at_net)},
-            _is_deep if words else lambda _: True,
+            _is_deep if words else _has_slopes,
         )
         for activation, at_net in (
             ("tanh", False),
@@ -195,6 +200,12 @@ MISTAKES = [
         "went uphill: each step has the wrong sign",
         "Subtract rate × gradient. With error = target − out, that means adding rate × signal × input.",
         {"step": lambda _, step: -step},
+    ),
+    Mistake(
+        "other_rate",
+        "did not change the weights at all, as with a rate of 0",
+        "Store each new weight, and check that the rate is not cut to a whole number.",
+        {"step": lambda _, step: 0 * step},
     ),
     Mistake(
         "bias_in_loop",

@@ -33,6 +33,9 @@ _PAIR = re.compile(
     r"[\s,;]*(?:`([^`]+)`|([^=:≈,;\t]{1,60}?))\s*[=:≈]\s*"  # a name, and then its number
     r"([-+]? ?[^\s,;=:]+(?:,[0-9][^\s,;=:]*)?(?: ?/ ?[0-9.]+)?)(?=[\s,;]|$)"
 )
+# In w5 = 0.4 − 0.041 = 0.359 only the result counts.
+_WORKING = re.compile(r"=(?:[-+*/×()^².0-9e ]+=)+")
+_REASONS = re.compile(r" +(unchanged|\S+:.*)$")
 _NOT_FINITE = re.compile(r"[-+]?(nan(\(ind\))?|inf(inity)?)", re.IGNORECASE)
 
 
@@ -47,6 +50,7 @@ class Sheet:
     lines: Integers  # in the file, for each cell
     texts: np.typing.NDArray[np.bytes_]  # empty where there is no value
     values: Floats
+    nulls: int  # in JSON, where one may be a missing value or one that is not finite
 
 
 def lines_in(path: str) -> Iterator[str]:
@@ -71,9 +75,26 @@ def sheets_in(lines: Iterable[str], file: str, timeline: Timeline, at: int = 1) 
         head.append(line)
         size += len(line)
     content = [line.strip() for line in head if line.partition("#")[0].strip()]
-    reader, everything = _Reader(file, timeline, at), chain(head, lines)
+    reader = _Reader(file, timeline, at)
+    everything: Iterable[str] = chain(head, lines)
+    if content and content[0].startswith("["):
+        raise InputError(
+            Problem("A JSON log needs one object on each line, with no list around them.", file, 1)
+        )
+    if content and re.fullmatch(
+        r"[^,;]* unchanged", content[0]
+    ):  # trace's table, whose last column has spaces
+        head, everything = (
+            [_REASONS.sub("", line) for line in head],
+            (_REASONS.sub("", line) for line in everything),
+        )
     if content and content[0].startswith("{"):
         return reader.json_lines(everything)
+    content = (
+        [_REASONS.sub("", line) for line in content]
+        if content and content[0].endswith(" unchanged")
+        else content
+    )
     is_typed = sum(bool(_PAIR.match(line) or _POSITION_LINE.fullmatch(line)) for line in content) * 2 >= len(
         content
     )
@@ -96,6 +117,7 @@ class _Reader:
         self.file, self.layout, self.scenario, self.next_update = file, timeline.layout, timeline.scenario, at
         self.problems: list[Problem] = []
         self._names: dict[str, str | None] = {}
+        self._from_zero: list[str] | None = None
 
     def fault(self, line: int, cause: object) -> None:
         self.problems.append(Problem(str(cause), self.file, line))
@@ -118,6 +140,11 @@ class _Reader:
         position, record = {"update": (str(self.next_update), 1)}, dict[str, tuple[str, int]]()
         for number, line in enumerate(lines, 1):
             rest = line.translate(PLAIN_SIGNS).partition("#")[0].strip(" \t\r\n,;")
+            rest = (
+                _WORKING.sub("=", rest[:500]) + rest[500:]
+                if rest.count("=") > 1 and not re.search("[,;]", rest)
+                else rest
+            )
             while rest:
                 heading, pair = _POSITION_LINE.match(rest), _PAIR.match(rest[:500])
                 if not (match := heading or pair):
@@ -222,6 +249,7 @@ class _Reader:
 
     def _sheet(self, columns: dict[str, tuple[Sequence[Any], Integers]], count: int) -> Iterator[Sheet]:
         columns.pop("unchanged", None)
+        columns_given = {name: cells for name, (cells, _) in columns.items()}
         places = {
             name: self._counts(*columns.pop(name)) for name in ("update", "epoch", "row") if name in columns
         }
@@ -230,6 +258,11 @@ class _Reader:
             raise InputError(*self.problems)
         if not read:
             return
+        if self._from_zero is None:  # programs often count rows from 0, and their epochs with them
+            self._from_zero = [
+                name for name in ("row", "epoch") if "row" in places and "0" in columns_given.get(name, ())
+            ]
+        places |= {name: places[name] + 1 for name in self._from_zero if name in places}
         rows, per_epoch = places.get("row", np.zeros(count, np.int64)), self.scenario.updates_per_epoch
         if "update" in places:
             updates = places["update"]
@@ -242,7 +275,8 @@ class _Reader:
             updates, self.next_update = self.next_update + np.arange(count), self.next_update + count
         lines = np.column_stack([numbers for _, numbers in columns.values()])
         texts, values = (np.column_stack(each) for each in zip(*read, strict=True))
-        yield Sheet(self.file, list(columns), updates, rows, lines, texts, values)
+        nulls = sum(cells.count(None) for cells, _ in columns.values()) if (texts == b"").any() else 0
+        yield Sheet(self.file, list(columns), updates, rows, lines, texts, values, nulls)
 
     def _counts(self, cells: Sequence[Any], lines: Integers) -> Integers:
         counts = np.zeros(len(cells), np.int64)

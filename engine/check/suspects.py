@@ -12,8 +12,8 @@ from ..memory import Floats
 from ..numbers import typed
 from ..scenario import Scenario
 from ..timeline import Timeline
-from .claims import Claims, source_of
-from .conventions import Convention
+from .claims import Claims, Source, source_of
+from .conventions import Convention, Meaning
 from .mistakes import Mistake
 from .replay import Replay
 
@@ -75,17 +75,28 @@ class Lineup:
 
     def _values(self, conventions: Sequence[Convention], suspects: list[Suspect]) -> Floats:
         scenario = next((each.scenario for each in reversed(conventions) if each.scenario), self.scenario)
-        claims, names, signs = self.claims, self.names, np.ones(len(self.claims))
+        claims, names = self.claims, self.names
+        factors, powers = np.ones(len(claims)), np.ones(len(claims))
         for reading in filter(None, (each.reading for each in conventions)):
-            read, flips, shifts = zip(*map(reading, names), strict=True)
-            names, signs = list(read), signs * np.array(flips)[claims.name]
-            claims = replace(claims, update=np.maximum(claims.update + np.array(shifts)[claims.name], 0))
-        claims = replace(claims, yours=claims.yours * signs)
+            meanings = [
+                meaning if scenario.layout.find(meaning.name) else Meaning(name)
+                for name in names
+                for meaning in [reading(name)]
+            ]
+            own_factors, later, own_powers = np.array([meaning[1:] for meaning in meanings])[claims.name].T
+            names, factors, powers = (
+                [meaning.name for meaning in meanings],
+                factors * own_factors,
+                powers * own_powers,
+            )
+            claims = replace(claims, update=np.maximum(claims.update + later.astype(np.int64), 0))
+        claims = replace(claims, yours=claims.yours / factors)
         rates = [
             next((part.value for part in each if isinstance(part, Rate)), scenario.train.rate)
             for each in suspects
         ]
         variants = [[part.changes for part in each if isinstance(part, Mistake)] for each in suspects]
+        source: Source
         if any(variants):
             source = Replay(
                 scenario,
@@ -93,9 +104,10 @@ class Lineup:
                 rates,
                 lambda done: self.progress(f"Replaying possible causes: update {done:,}"),
             )
-            return claims.looked_up(names, scenario.layout, source)[0] * signs
-        endless = scenario.with_training(rate=rates[0], until=None, epochs=int(claims.update.max()) + 1)
-        return claims.looked_up(names, endless.layout, source_of(Timeline(endless)))[0] * signs
+        else:
+            scenario = scenario.with_training(rate=rates[0], until=None, epochs=int(claims.update.max()) + 1)
+            source = source_of(Timeline(scenario))
+        return np.asarray(claims.looked_up(names, scenario.layout, source)[0] ** powers * factors)
 
     def with_rates(self, suspects: Sequence[Suspect], clue: int, most_digits: int) -> list[Suspect]:
         """Each suspect with the rates, short to long, at which it gives the value of claim `clue`."""

@@ -79,6 +79,10 @@ class Verdict:
 
     @property
     def summary(self) -> str:
+        nulls = self.comparison.nulls
+        return self._outcome() + f" Passed over {counted(nulls, 'null')}, which may hide a NaN." * bool(nulls)
+
+    def _outcome(self) -> str:
         counts = self.comparison
         if first := self.first:
             cause = self.causes[0].says if self.causes else "No known cause reproduces your numbers."

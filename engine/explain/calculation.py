@@ -9,6 +9,7 @@ from .. import memory as c
 from ..layout import Parameter, Unit
 from ..update import Update
 from . import parameters
+from .estimate import Estimate, finite_difference
 from .steps import Step, Steps
 from .terms import Equation, Known, known, over, shown_of, symbol, total, with_rest
 from .units import Row
@@ -19,7 +20,11 @@ class Calculation:
     title: str
     equations: tuple[Equation, ...]
     remark: str = ""
-    estimate: float | None = None  # the last equation's gradient, by finite differences
+    estimate: Estimate | None = None  # of the last equation's gradient
+
+    @property
+    def estimate_text(self) -> str:
+        return self.estimate.beside(self.equations[-1].result) if self.estimate else ""
 
 
 class Explainer:
@@ -116,7 +121,7 @@ class Explainer:
             return Calculation(f"Step of {label}", equations, parameters.remark(update, parameter))
         has_paths = parameter.layer < row.last and parameter.unit is not None and len(update.rows) == 1
         paths = [row.pull(parameter.layer, parameter.unit or 0)] if has_paths else []
-        estimate = parameters.finite_difference(update, parameter) if self.estimates else None
+        estimate = finite_difference(update, parameter) if self.estimates else None
         return Calculation(
             f"Gradient of {label}", (*paths, parameters.gradient(update, row, parameter)), "", estimate
         )

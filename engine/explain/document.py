@@ -7,7 +7,7 @@ from itertools import islice
 from ..errors import listed
 from ..numbers import show
 from ..update import Update
-from .calculation import Calculation, Explainer
+from .calculation import Explainer
 from .steps import Step
 from .terms import Equation
 
@@ -36,16 +36,6 @@ def equation_lines(equation: Equation, width: int = WIDTH) -> list[str]:
     if len(line := " = ".join([left, *forms])) <= width - 4:
         return [line]
     return [f"{left if not place else ' ' * len(left)} = {form}" for place, form in enumerate(forms)]
-
-
-def estimate_text(calculation: Calculation) -> str:
-    """A tiny estimate gets only the digits that it can be trusted for."""
-    estimate, result = calculation.estimate, calculation.equations[-1].result
-    if estimate is None:
-        return ""
-    if abs(estimate) < 1e-4:
-        return show(estimate, 6)
-    return show(result if round(estimate, 9) == round(result, 9) else estimate)  # equal digits read alike
 
 
 def worked_solution(update: Update, style: str = "text", most: int | None = None) -> Iterator[str]:
@@ -77,7 +67,7 @@ def worked_solution(update: Update, style: str = "text", most: int | None = None
                 )
             else:
                 yield from (f"  {line}" for line in equation_lines(equation))
-        estimate = estimate_text(calculation)
+        estimate = calculation.estimate_text
         for remark in filter(None, [calculation.remark, estimate and f"by finite differences: {estimate}"]):
             yield text(remark) if is_markdown else f"  ({remark})"
     if most is not None and len(explainer.steps) > most:

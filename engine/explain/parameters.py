@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from .. import memory as c
 from ..layout import Parameter
-from ..machine import Snapshot
 from ..memory import Floats
 from ..unchanged import REASONS
 from ..update import Update
@@ -157,25 +155,3 @@ def remark(update: Update, parameter: Parameter) -> str:
             )
             return f"{source} is 0, but {' and '.join(movers)} {'move' if len(movers) > 1 else 'moves'} it"
     return ""
-
-
-def finite_difference(update: Update, parameter: Parameter) -> float | None:
-    """The gradient as measured: nudge the parameter both ways and watch the loss. A perceptron has none."""
-    layout, network = update.layout, update.era.network
-    if layout.is_perceptron:
-        return None
-    value = update.start_value(parameter)
-    reach = max(1.0, float(np.abs(update.section("out")[layout.blocks[parameter.layer].input_nodes]).max()))
-    nudge = max(1e-4 / reach, abs(value) * 1e-7)
-
-    def loss(nudges: int) -> float:
-        weights = update.weights_before.copy()
-        weights[layout.copies(parameter)] = (value + nudges * nudge) * parameter.sign
-        losses = Snapshot(layout, network, weights).inspect(
-            update.rows, np.array([layout.first_row_cell + c.ROW_LOSS])
-        )
-        return float(losses.mean() if network.mean else losses.sum())
-
-    # Five points, for an error of the order of nudge⁴.
-    estimate = (8 * (loss(1) - loss(-1)) - (loss(2) - loss(-2))) / (12 * nudge)
-    return estimate + (network.decay * value if parameter.source is not None else 0.0)

@@ -157,7 +157,10 @@ class Style:
                 yield from self.pieces(operand, 2, leading and not place, True)
         elif kind == "−":
             yield Piece(dash)
+            is_zero = self.numbers and re.match(r"0( |$)", self.write(operands[0]))  # never −0
+            yield Piece("(" * bool(is_zero))
             yield from self.pieces(operands[0], 2, False)
+            yield Piece(")" * bool(is_zero))
         elif kind == "²":
             yield from self.pieces(operands[0], 4)
             yield Piece("^2" if self.latex else "²")

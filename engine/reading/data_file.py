@@ -38,7 +38,10 @@ def distinct_names(wanted: Sequence[str]) -> tuple[str, ...]:
 
 
 def class_names(classes: Sequence[str]) -> tuple[str, ...]:
-    words = (word_of(label.replace("-", "minus_", label.startswith("-"))) for label in classes)
+    words = (
+        word_of(re.sub("^[-+]", lambda sign: "minus_" if sign[0] == "-" else "plus_", label))
+        for label in classes
+    )
     return distinct_names([word if word[:1].isalpha() else f"class_{word}".strip("_") for word in words])
 
 

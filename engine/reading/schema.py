@@ -82,6 +82,8 @@ Text = Annotated[str, BeforeValidator(lambda value: str(_single(value, "Text")))
 Name = Annotated[str, BeforeValidator(_name), _TEXT_SCHEMA]
 Numbers = Annotated[list[Number], _one_or_list(Number)]
 Names = Annotated[list[Name], _one_or_list(Name)]
+# `a, b` without its brackets is still two names.
+Words = Annotated[Names, BeforeValidator(lambda value: value.split(",") if isinstance(value, str) else value)]
 Texts = Annotated[list[Text], _one_or_list(Text)]
 _WORD = BeforeValidator(plain_word)
 
@@ -152,7 +154,7 @@ class TrainSpec(Section):
     momentum: Number = _about("The share of the previous delta that is kept", 0, ge=0, le=1)
     dampening: Number = _about("The gradient's step is multiplied by 1 - dampening", 0, ge=0, lt=1)
     decay: Number = _about("Adds decay*w to each weight's gradient", 0, ge=0)
-    freeze: Names = _about("Parameter names, or biases", [])
+    freeze: Words = _about("Parameter names, or biases", [])
     order: Annotated[Literal["fixed", "shuffled"], _WORD] = "fixed"
     seed: Count = _about("Drives everything random", 0, ge=0, lt=2**32)
     until: Text | None = _about("A condition, tested after each epoch, that ends the run", None)
@@ -197,7 +199,7 @@ class ScenarioSpec(Section):
     format: Count = _about("The version of this format", FORMAT, ge=1)
     title: Text = ""
     about: Text = ""
-    inputs: Names = _about("Input names. By default x1, x2, ...", [])
+    inputs: Words = _about("Input names. By default x1, x2, ...", [])
     grid: Count = _about("Show the inputs as a picture with this many columns", 0, ge=0)
     features: dict[Name, Text] = _about("Extra inputs, computed from the others", {})
     layers: Annotated[list[LayerSpec], _one_or_list(LayerSpec)] = _about("From the inputs on", min_length=1)

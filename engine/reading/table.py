@@ -21,9 +21,12 @@ from .delimited import (
     split,
     usual_width,
 )
+from .header import find_header
 from .text import one_line, printable, read_text
 
 LARGEST = 200_000_000
+_WITH_UNIT = re.compile(r"-?[$€£] ?[-0-9.,]+|[-+]?[0-9][0-9.,]* ?[%$€£]")
+_TOTALS = ("total", "totals", "sum", "mean", "average", "grand total")
 _PLAIN = {
     "point": re.compile(r"[-+]?(?:[1-9][0-9]{0,2}(?:[,' ][0-9]{3})+|[0-9]*)\.?[0-9]*(?:[eE][-+]?[0-9]+)?"),
     "comma": re.compile(r"[-+]?(?:[1-9][0-9]{0,2}(?:[.' ][0-9]{3})+|[0-9]*),?[0-9]*(?:[eE][-+]?[0-9]+)?"),
@@ -61,6 +64,15 @@ class Column:
             for line, cause in sorted(self.faults + stray)[:5]
         ]
 
+    def settle_dashes(self) -> None:
+        """A dash marks a missing value, except among plus signs."""
+        if "-" in self.words and "+" not in self.words:
+            dash = self.words.pop("-")[0]
+            self.words = {key: (at - (at > dash), word, line) for key, (at, word, line) in self.words.items()}
+            for words in (part for part in self.word_parts if part is not None):
+                self.word_count -= int(np.count_nonzero(words == dash))
+                words[:] = np.where(words == dash, -1, words - (words > dash))
+
     def values(self) -> Floats:
         return np.concatenate(self.parts)
 
@@ -94,10 +106,12 @@ class Column:
 
     def _read(self, cell: str, line: int, decimal: str | None) -> tuple[float, int]:
         text = cell.translate(PLAIN_SIGNS).strip()
-        if is_missing(text):
+        if is_missing(text) and text != "-":
             return np.nan, -1
+        if _WITH_UNIT.fullmatch(text) and len(self.faults) < 5:
+            self.faults.append((line, f"{quoted(text)} has a unit. Leave the plain number."))
         if not looks_numeric(text):
-            word = one_line(cell)
+            word = one_line(text if text == "-" else cell)
             return np.nan, self.words.setdefault(word.casefold(), (len(self.words), word, line))[0]
         if _PLAIN[decimal or "point"].fullmatch(text) and (decimal or "," not in text):
             return float(re.sub("[.' ]" if decimal == "comma" else "[,' ]", "", text).replace(",", ".")), -1
@@ -143,7 +157,7 @@ def read_table(path: Path, header: bool | None = None, decimal: str | None = Non
         raise InputError(
             Problem("A data file needs rows of at least two columns: inputs and a target.", file, 1)
         )
-    names, first = _header(head, width, header, file)
+    names, first = find_header(head, width, header, file)
     columns = [
         Column(place + 1, one_line(name).lstrip("# ")) for place, name in enumerate(names or [""] * width)
     ]
@@ -157,16 +171,23 @@ def read_table(path: Path, header: bool | None = None, decimal: str | None = Non
         decimal = decimal or _decimal_mark(cells)
         for column, stretch in zip(columns, cells, strict=False):
             column.add(stretch, numbers, decimal)
-        lines.append(np.array(numbers, np.int64))
-    if problems or not sum(map(len, lines)):
+        lines += [np.array(numbers, np.int64)] * bool(numbers)
+    if problems or not lines:
         raise InputError(*problems or [Problem("There are no rows of data.", file, 1)])
+    for column in columns:
+        column.settle_dashes()
+    total = next((entry for word in _TOTALS if (entry := columns[0].words.get(word))), None)
+    if total and total[2] == lines[-1][-1]:
+        raise InputError(
+            Problem(f"The last row, {quoted(total[1])}, sums up the others. Remove it.", file, total[2])
+        )
     # A separator at the end of every line makes an empty column.
     while len(columns) > 2 and not (columns[-1].header or columns[-1].words or columns[-1].number_count):
         columns.pop()
     skipped = first - bool(names)
     facts = [f"separated by {SEPARATORS[separator]}", "with a header" if names else "with no header"]
     facts += ["decimal commas"] * (decimal == "comma") + [
-        f"{counted(skipped, 'line')} of title skipped"
+        f"{counted(skipped, 'line')} of title or units skipped"
     ] * bool(skipped)
     return Table(file, columns, np.concatenate(lines), ", ".join(facts))
 
@@ -209,46 +230,3 @@ def _decimal_mark(columns: Sequence[Sequence[str]]) -> str | None:
 
     points, commas = (sure(".", ","), sure(",", ".")) if "." in text or "," in text else (0, 0)
     return "comma" if commas > points else "point" if points else None
-
-
-def _header(head: list[Line], width: int, wanted: bool | None, file: str) -> tuple[list[str], int]:
-    """The column names, if any, and the place of the first row of data."""
-    full = [cells for _, cells in head if len(cells) == width]
-    later = full[len(full) // 2 :]
-    numeric = [
-        place for place in range(width) if 2 * sum(looks_numeric(row[place]) for row in later) > len(later)
-    ]
-
-    def is_title(cells: list[str]) -> bool:
-        filled = [cell for cell in cells if cell.strip()]
-        if len(cells) in (width, width - 1) and len(filled) > 1:
-            return False
-        return cells[0].startswith("#") or 2 * sum(map(looks_numeric, filled)) < len(filled)
-
-    def is_names(cells: list[str]) -> bool:
-        cells = [""] * (width - len(cells)) + cells
-        if numeric:
-            return not any(looks_numeric(cells[p]) for p in numeric) and not all(
-                is_missing(cells[p]) for p in numeric
-            )
-        return not any(row is not cells and row[p] == cells[p] for row in full[1:] for p in range(width))
-
-    first = next((place for place, (_, cells) in enumerate(head) if not is_title(cells)), len(head))
-    # A title may have as many cells as a row, but then the names follow it.
-    while numeric and first + 1 < len(head) and first < 20 and is_names(head[first + 1][1]):
-        if not is_names(head[first][1]) and sum(map(looks_numeric, head[first][1])) >= len(numeric):
-            break
-        first += 1
-    if first >= len(head) or wanted is False:
-        return [], first
-    line, cells = head[first]
-    counting = [cell.strip() for cell in cells if cell.strip()]
-    if wanted is None and len(counting) > 3 and counting == [str(place) for place in range(len(counting))]:
-        cause = (
-            "This row counts up from 0, so it may hold names or data. Say which with `header: "
-            "true` or `header: false`"
-        )
-        raise InputError(Problem(f"{cause} (--header or --no-header for `new`).", file, line))
-    if wanted or (is_names(cells) and not is_title(cells)):
-        return ([""] * (width - len(cells)) + cells)[:width], first + 1
-    return [], first

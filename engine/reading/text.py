@@ -23,7 +23,9 @@ def one_line(text: str) -> str:
 def encoding_of(raw: bytes, file: str) -> str:
     from charset_normalizer import from_bytes
 
-    best = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    matches = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    # In our order, not the library's: it finds valid UTF-8 with a lone − likelier as Windows text.
+    best = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if best is None or "\0" in str(best)[:4096]:
         line = raw.count(b"\n", 0, max(raw.find(b"\0"), 0)) + 1
         raise InputError(Problem("This is not a text file. Save it as text or CSV, in UTF-8.", file, line))

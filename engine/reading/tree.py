@@ -49,6 +49,11 @@ def parse(text: str, file: str) -> tuple[Any, list[Problem]]:
     except YAMLError as error:
         mark, context = getattr(error, "problem_mark", None), getattr(error, "context_mark", None)
         cause = str(getattr(error, "problem", None) or error).splitlines()[0]
+        near = tidy(text).split("\n")[max(mark.line - 1, 0) : mark.line + 1] if mark else []
+        for number, typed in enumerate(near, max(mark.line, 1) if mark else 1):
+            if typo := re.search(r"(?:^[ -]*|[{,] *)(\w+)(:(?=[^\s/])| *=(?!=))", typed.partition("#")[0]):
+                fix = "Put a space after the colon" if typo[2] == ":" else "Use a colon in place of ="
+                raise InputError(Problem(f"{fix}, as in {quoted(typo[1] + ': …')}.", file, number)) from None
         if bracket := re.search(r"expected ',' or ('.')", cause):
             cause, mark = f"a comma or the closing {bracket[1]} is missing in what starts here", context
         elif "mapping values" in cause:

@@ -158,6 +158,8 @@ def _mend(report: Report, error: Any) -> bool:
     if not trail or "units" in path:
         return False
     container, key = trail[-1]
+    if isinstance(container, list) and " " in str(container[key]).strip():
+        return False  # it may be several values, and then the list's length means nothing
     if kind == "extra_forbidden" and isinstance(container, Keys) and str(path[-1]) != _meant(path):
         value = container.pop(key)
         if (meant := _meant(path)) and meant not in container:

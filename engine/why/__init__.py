@@ -16,9 +16,14 @@ def diagnose(timeline: Timeline, progress: Callable[[str], object] = lambda _: N
     compiler.expect(min(timeline.last, 10**7) * update_work(timeline.scenario) * 10)
     case = Case(timeline, progress)
     always = [data.overfitting(case), data.never_moves(case)]
-    if case.has_learned:
+    if case.has_learned or data.is_down_to_noise(case):
+        noise = (
+            ""
+            if case.has_learned
+            else " What is left follows no pattern, so it looks like noise in the rows."
+        )
         return list(filter(None, always)) or [
-            Finding("learned", f"It has learned: {case.standing(case.result)}.")
+            Finding("learned", f"It has learned: {case.standing(case.result)}.{noise}")
         ]
     # What no amount of training can mend comes first, then causes, then their symptoms.
     limits = [
@@ -29,10 +34,11 @@ def diagnose(timeline: Timeline, progress: Callable[[str], object] = lambda _: N
     ]
     scales, rate = pace.feature_scales(case), pace.rate_too_high(case)
     symmetric = units.symmetric_units(case)
+    held = None if rate else pace.held_back(case)
     epochs = None if rate else pace.too_few_epochs(case)
     unlucky = None if any(limits) or symmetric or scales or case.has_diverged else start.unlucky_start(case)
     symptoms = [] if case.has_diverged else [units.dead_units(case), units.saturated_units(case)]
-    found = list(filter(None, [scales, rate, *limits, symmetric, unlucky, *symptoms, epochs, *always]))
+    found = list(filter(None, [scales, rate, *limits, held, symmetric, unlucky, *symptoms, epochs, *always]))
     return (
         sorted(found, key=lambda finding: finding.is_minor)
         if any(f.id != "never_moves" for f in found)

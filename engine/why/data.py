@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..dataset import Scaling
 from ..errors import listed
 from ..memory import Floats
 from ..numbers import brief, show
@@ -85,39 +86,63 @@ def contradictory_rows(case: Case) -> Finding | None:
     )
 
 
+def _linear_floor(x: Floats, targets: Floats, has_bias: bool, rank: int) -> float:
+    """The least MSE of any linear map that passes only `rank` directions, as a narrow layer does."""
+    with np.errstate(all="ignore"):
+        if has_bias:
+            x, targets = x - x.mean(axis=0), targets - targets.mean(axis=0)
+        x = x / np.maximum(np.abs(x).max(axis=0), 1e-300)
+        if not (np.isfinite(x).all() and np.abs(targets).max() < 1e100):
+            return 0.0
+    fitted = x @ np.linalg.lstsq(x, targets, rcond=None)[0]
+    lost = np.linalg.svd(fitted, compute_uv=False)[rank:]
+    return float((((targets - fitted) ** 2).sum() + (lost**2).sum()) / targets.size)
+
+
 def not_linear(case: Case) -> Finding | None:
     if not case.is_linear:
         return None
     layers, x, targets = case.scenario.layers, case.data.x, case.data.targets
-    with np.errstate(all="ignore"):
-        if any(layer.bias is not None for layer in layers):
-            x, targets = x - x.mean(axis=0), targets - targets.mean(axis=0)
-        x = x / np.maximum(np.abs(x).max(axis=0), 1e-300)
-        if not (np.isfinite(x).all() and np.abs(targets).max() < 1e100):
-            return None
-    fitted = x @ np.linalg.lstsq(x, targets, rcond=None)[0]
-    # A narrow layer passes only as many directions as it has units.
-    lost = np.linalg.svd(fitted, compute_uv=False)[min(len(layer.units) for layer in layers) :]
-    floor = float((((targets - fitted) ** 2).sum() + (lost**2).sum()) / targets.size)
-    is_news = floor > case.goal and floor > 1.2 * case.floor
-    case.floor = max(case.floor, floor)
+    has_bias, rank = (
+        any(layer.bias is not None for layer in layers),
+        min(len(layer.units) for layer in layers),
+    )
+    floor, known = _linear_floor(x, targets, has_bias, rank), case.floor
+    case.floor = max(known, floor)
+    if not floor > max(case.goal, 1.2 * known):
+        return None
     stack = (
         f"Its {len(layers)} linear layers add up to one linear map"
         if len(layers) > 1
         else "The network is linear"
     )
     evidence = (
-        f"{stack}, and the best linear fit to these rows has an MSE of {brief(floor, 4)}. "
-        "No training can beat that: "
+        f"{stack}, and the best such fit to these rows has an MSE of {brief(floor, 4)}. "
+        f"No training can beat that: {case.standing(case.result)}."
     )
-    advice = "Add a hidden layer of tanh units" if len(layers) == 1 else "Make a hidden layer nonlinear"
-    settings = ("layers.1.activation=tanh",) * (len(layers) > 1)
-    advice += ", or a feature such as x1 * x2" * (len(layers) == 1)
-    return (
-        Finding("not_linear", f"{evidence}{case.standing(case.result)}.", advice, settings)
-        if is_news
-        else None
-    )
+    if not has_bias and (with_bias := _linear_floor(x, targets, True, rank)) < floor / 2:
+        evidence += f" It has no bias, so it must answer 0 at 0. With one the floor is {brief(with_bias)}."
+        return Finding("not_linear", evidence, "Give it a bias", (f"layers.{len(layers)}.bias=0",))
+    if len(layers) == 1:
+        return Finding(
+            "not_linear", evidence, "Add a hidden layer of tanh units, or a feature such as x1 * x2"
+        )
+    return Finding("not_linear", evidence, "Make a hidden layer nonlinear", ("layers.1.activation=tanh",))
+
+
+def is_down_to_noise(case: Case) -> bool:
+    """Whether a small error is left that no pattern explains: neither a line, nor the nearest row's error."""
+    step = len(case.data) // 1000 + 1
+    x, targets = case.data.x[::step], case.data.targets[::step]
+    is_small = case.result.mse <= 0.2 * case.baseline < 1e100 and case.layout.class_cut is None
+    if not is_small or len(x) < max(30, 5 * x.shape[1]) or contradictory_rows(case):
+        return False
+    errors = targets - case.end.after.outputs(x)
+    x = Scaling.fitted("standard", x, [True]).apply(x)
+    distances = (x**2).sum(axis=1) - 2 * x @ x.T + np.diag(np.full(len(x), np.inf))
+    likeness = (errors * errors[distances.argmin(axis=1)]).mean() / (errors**2).mean()
+    unexplained = _linear_floor(x, errors, True, targets.shape[1]) / (errors**2).mean()
+    return bool(likeness < 0.25 and unexplained > 0.75)
 
 
 def not_separable(case: Case) -> Finding | None:
@@ -135,14 +160,11 @@ def not_separable(case: Case) -> Finding | None:
         if rows is not None:
             yes, no = (listed((rows[is_yes[rows] == side] + 1).tolist()) for side in (True, False))
             proof = f"some average of rows {no} (no) is also an average of rows {yes} (yes)"
-            proof = (
-                proof
-                if has_bias
-                else (
+            if not has_bias:
+                proof = (
                     "without a bias it passes through 0, "
-                    f"and rows {listed((rows + 1).tolist())} rule that out"
+                    f"which gets row {listed((rows + 1).tolist(), 'or')} wrong"
                 )
-            )
             return Finding(
                 "not_separable",
                 f"{name} draws one straight boundary, and none separates these rows: {proof}. "
@@ -155,7 +177,7 @@ def not_separable(case: Case) -> Finding | None:
 
 
 def overfitting(case: Case) -> Finding | None:
-    if "test_mse" not in case.layout.measures or case.has_diverged:
+    if len(case.scenario.test.answered) < 3 or case.has_diverged:
         return None
     epochs, train, test = (case.history[name][1:] for name in ("epoch", "mse", "test_mse"))
     best = int(np.nan_to_num(test, nan=np.inf).argmin())

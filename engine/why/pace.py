@@ -7,6 +7,7 @@ import numpy as np
 
 from ..dataset import Scaling
 from ..errors import counted
+from ..memory import Floats
 from ..numbers import brief
 from ..scenario import Rows, Scenario
 from .case import Case, Finding
@@ -75,23 +76,72 @@ def too_few_epochs(case: Case) -> Finding | None:
     train, is_at_floor = case.scenario.train, case.result.mse - case.floor <= 0.2 * case.floor
     if case.has_diverged or is_at_floor:
         return None
+    faster = _higher_rate(case)
     for times in (10, 100, 1000, 10_000):
         longer = case.scenario.with_training(epochs=train.epochs * times, until=None)
         if times > 10 and case.work_of(longer) > CHEAP_WORK:
             break
         result = case.trial(longer, f"trying {times:,} times the epochs")
-        if case.is_good(result) or (case.is_better(result) and case.work_of(longer) * 10 > CHEAP_WORK):
-            evidence = (
-                f"It is still learning: after {counted(case.end['epoch'], 'epoch')} "
-                f"the MSE is {brief(case.result.mse)}, "
-                f"and after {longer.train.epochs:,} {case.standing(result)}."
-            )
-            rate = _rounded(train.rate * times)
-            if case.is_good(case.trial(_at_rate(case, rate), f"trying rate {brief(rate)}")):
-                evidence += f" Rate {brief(rate)} also gets there, with no more epochs."
-            return Finding(
-                "too_few_epochs", evidence, "Train for longer", (f"train.epochs={longer.train.epochs}",)
-            )
+        if case.is_good(result) or (
+            case.is_better(result) and case.work_of(longer) * 10 > CHEAP_WORK and not faster
+        ):
+            evidence = f"{_so_far(case)}, and after {longer.train.epochs:,} {case.standing(result)}."
+            if faster:
+                evidence += f" At rate {brief(faster)} the present epochs are enough."
+                return Finding(
+                    "too_few_epochs",
+                    evidence,
+                    "Train for longer, or raise the rate",
+                    (f"train.rate={faster:g}",),
+                )
+            settings = [
+                f"train.epochs={longer.train.epochs}",
+                *["train.until="] * (case.timeline.ending == "until"),
+            ]
+            return Finding("too_few_epochs", evidence, "Train for longer", tuple(settings))
+    if faster:
+        evidence = f"{_so_far(case)}, but far too slowly. At rate {brief(faster)} the same epochs are enough."
+        return Finding("too_few_epochs", evidence, "Raise the rate", (f"train.rate={faster:g}",))
+    return None
+
+
+def _so_far(case: Case) -> str:
+    return (
+        f"It is still learning: after {counted(case.end['epoch'], 'epoch')} "
+        f"the MSE is {brief(case.result.mse)}"
+    )
+
+
+def _higher_rate(case: Case) -> float | None:
+    """A rate at which a run that was only slow learns."""
+    rate, mse = case.scenario.train.rate, case.result.mse
+    while (rate := _rounded(rate * 10)) <= 1:
+        result = case.trial(_at_rate(case, rate), f"trying rate {brief(rate)}")
+        if case.is_good(result):
+            return rate
+        if not result.mse < mse:
+            break
+        mse = result.mse
+    return None
+
+
+def held_back(case: Case) -> Finding | None:
+    """A setting without which the same run learns."""
+    train = case.scenario.train
+    suspects = {
+        "decay": (
+            0.0,
+            f"A decay of {brief(train.decay)} pulls the weights to 0 harder than the error can hold them",
+        ),
+        "freeze": ((), "The frozen parameters are not at values that fit the rows"),
+        "momentum": (0.0, f"A momentum of {brief(train.momentum)} keeps the weights swinging"),
+    }
+    for key, (without, evidence) in suspects.items():
+        if getattr(train, key) and not case.has_diverged:
+            result = case.trial(case.scenario.with_training(**{key: without}), f"trying without {key}")
+            if case.is_good(result) and result.mse < case.result.mse / 2:
+                evidence += f": {case.standing(case.result)}. Without that, {case.standing(result)}."
+                return Finding("held_back", evidence, "Lower or remove it", (f"train.{key}=",))
     return None
 
 
@@ -112,18 +162,28 @@ def feature_scales(case: Case) -> Finding | None:
     edits = tuple(edit for edit in scenario.edits if not edit.key.startswith("data."))
     scaled = replace(scenario, data=Rows(scaling.apply(x), case.data.targets), edits=edits)
     result = case.trial(scaled, "trying scaled inputs")
+    rate = "the same rate"
+    if not case.is_better(result) and scenario.train.rate < 0.001:  # a rate made small to survive the inputs
+        result, rate = case.trial(scaled.with_training(rate=0.05), "trying scaled inputs"), "rate 0.05"
     if not (math.isfinite(result.mse) and case.is_better(result)):
         return None
     other = f"{scenario.inputs[small]} only {brief(sizes[small])}" if is_uneven else "the bias works on 1"
     return Finding(
         "feature_scales",
         f"{scenario.inputs[large]} reaches {brief(sizes[large])} and {other}, so no one rate suits both. "
-        f"With scaled inputs and the same rate {case.standing(result)}.",
-        "Scale the inputs"
-        if scenario.dataset
-        else f"Divide {scenario.inputs[large]} by about {brief(_rounded(sizes[large]))}",
+        f"With scaled inputs and {rate} {case.standing(result)}.",
+        "Scale the inputs" if scenario.dataset else _rescaling(scenario.inputs[large], x[:, large]),
         ("data.scale=standard",) * bool(scenario.dataset),
     )
+
+
+def _rescaling(name: str, values: Floats) -> str:
+    size, width = float(np.abs(values).max()), float(np.ptp(values))
+    if 0 < width < size / 5:
+        return (
+            f"Subtract {brief(values.mean(), 4)} from {name}, and divide it by about {brief(_rounded(width))}"
+        )
+    return f"Divide {name} by about {brief(_rounded(size))}"
 
 
 def stalled(case: Case) -> Finding:

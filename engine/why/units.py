@@ -79,7 +79,11 @@ def saturated_units(case: Case) -> Finding | None:
                 f"On {rows}, the slope of {listed(block.layer.units[place] for place in flat)} is at most "
                 f"{brief(slopes[flat].max())} ({block.layer.activation} can reach {brief(steepest)}), "
                 "so almost no error gets through.",
-                "Start from smaller weights, scale the inputs"
+                (
+                    "Start from smaller weights, scale the inputs"
+                    if np.abs(case.data.targets).max() < 30
+                    else "Scale the targets down"
+                )
                 + (", or use cross_entropy" if is_output and steepest < 1 else ", or lower the rate"),
             )
     return None

@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 from buggy_logs import BUGS, buggy_verdict, correct_verdict, verdict_on
 from helpers import TESTS, command, random_scenario
+from ruamel.yaml import YAML
 from textbook import Textbook
 
 from deltastep.engine import InputError, Timeline, load
+from deltastep.engine.bundled import bundled_path
 from deltastep.engine.check.claims import source_of
 from deltastep.engine.check.replay import Replay
 
@@ -84,13 +86,17 @@ def test_late_values_alone():
         ("w2 = 0.249751144\nw3 = 0.199561432", ["other_convention"], "input by input"),
         ("update,w5,loss\n0,0.358916480,0.298371109", ["other_convention"], "from 0"),
         ("w5 = 0.358916480\nw6 = 0.408666186\nw7 = 0.513101270", ["slip"], "two digits swapped"),
-        ("w7 = 0.500000000", [], ""),
+        ("w7 = 0.500000000", ["other_rate"], "did not change"),
+        ("w5 = 0.33\nw6 = 0.38\nw7 = 0.52\nw8 = 0.57", ["no_input_factor"], ""),
+        ("out_o1 = 0.7514\ndelta_w5 = -0.0411\nw5 = 0.3598\nw6 = 0.4087", ["slip"], "w5"),
+        ("error_o1 = 0.274811083\nerror_o2 = 0.023560026", ["other_convention"], "share of the loss"),
+        ("delta_w5 = 0.082167041\nw5 = 0.35891648", ["other_convention"], "gradients down as deltas"),
+        ("update 10000\nout_o1 = 0.015912196\nout_o2 = 0.984065734", ["updated_weights"], "after the update"),
     ],
 )
 def test_conventions_and_slips(text, wanted, words):
     verdict = on_mazur(text)
-    assert not verdict.agrees
-    assert not wanted or (causes(verdict)[: len(wanted)] == wanted and words in verdict.causes[0].says)
+    assert causes(verdict)[: len(wanted)] == wanted and words in verdict.causes[0].says
 
 
 @pytest.mark.parametrize(
@@ -100,6 +106,8 @@ def test_conventions_and_slips(text, wanted, words):
         "w5 = 0.358, w6 = 0.40867; w7=0.511300000",
         "My log\n\nUpdate;W5\n1;0,358916\n\n2;0,317358\n",
         "step\tw5\tloss\n1\t3.589e-01\t\n",
+        "w5 = 0.4 - 0.041084 = 0.358916",
+        "epoch,row,w5\n0,0,0.358916\n1,0,0.317358",
         "w5,w6\n0.358916,0.408666\n0.317358,0.366853\n",
         '{"update": 1, "w5": 0.35891648, "unchanged": {}}\n{"update": 1, "w6": 0.4087, "w7": null}',
     ],
@@ -124,6 +132,35 @@ def test_right_values_as_people_write_them(text):
 def test_bad_input(text, cause):
     with pytest.raises(InputError, match=cause):
         on_mazur(text)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "text"),
+    [
+        (TESTS / "cases/and-ties.yaml", "update 2\nw1 = 0.3\nout_o1 = 1"),
+        (TESTS / "cases/and-ties.yaml", "update 3\nw1 = 0.3"),
+        (TESTS / "cases/and-ties.yaml", "update 3\nw1 = 0.1"),
+        ("linear-neuron", "update 2\nw2 = 0.1"),
+    ],
+)
+def test_exact_arithmetic_has_no_rounding_to_carry(scenario, text):
+    assert not verdict_on(scenario, text.splitlines()).agrees
+
+
+@pytest.mark.parametrize("name", ["linear-neuron", "mazur"])
+def test_a_long_float32_run_agrees(name):
+    spec = json.loads(json.dumps(YAML(typ="safe").load(bundled_path(name))))
+    log = Textbook(spec, real=lambda x: float(np.float32(x))).run(6000)
+    assert (
+        "float32"
+        in verdict_on(name, [json.dumps({"update": n, **log[n - 1]}) for n in range(1, 6000, 37)]).summary
+    )
+
+
+def test_the_table_of_a_trace_can_be_checked():
+    assert verdict_on(
+        "linear-neuron", command("trace", "linear-neuron", "--to", "9").out.splitlines(True)
+    ).agrees
 
 
 def test_the_allowance_that_was_used_is_named():

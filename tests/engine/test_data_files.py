@@ -45,6 +45,8 @@ VARIANTS = {
     "comment header": "# " + table(" "),
     "blank rows": table().replace("\n", "\n\n,,\n"),
     "trailing separator": table().replace("\n", ",\n"),
+    "trailing separator, but not in the header": table().replace("\n", ",\n").replace("kind,", "kind"),
+    "units": table(rows=[HEADER, ["cm", "(kg)", "-"], *ROWS]),
     "letter case": table().replace("oak", "OAK ", 1),
     "typographic minus": table().replace("-", "−"),
     "missing cells": table() + "NA,1,oak\n1,?,elm\n1,2,\n",
@@ -81,6 +83,10 @@ def test_files_as_people_save_them(folder, name, encoding):
         ),
         (table().replace("elm", '"elm'), "line 3: A quote"),
         ("0,1,2,3\n5,6,7,8\n", "may hold names or data"),
+        ("400,450,kind\n" + "1.5,2,a\n3,4.5,b\n" * 5, "line 1: This row may hold names"),
+        ("a,y\n7,35,1\n8,25,0\n7,15,2\n", "2 names for rows of 3 cells"),
+        ("a,y\n70%,1\n80%,2\n", "line 2: In column 1 .* has a unit"),
+        ("name,a,y\nx,1,2\nz,1,3\nTotal,2,5\n", "line 4: The last row"),
         ("", "at least two columns"),
         ("a,b\n", "no rows of data"),
     ],
@@ -88,6 +94,19 @@ def test_files_as_people_save_them(folder, name, encoding):
 def test_what_is_unclear_is_named(folder, text, cause):
     with pytest.raises(InputError, match=cause):
         scenario_for(folder, text)
+
+
+def test_a_dash_is_a_class_among_plus_signs_and_else_missing(folder):
+    assert scenario_for(folder, "a,y\n1,+\n2,-\n3,o\n").dataset.classes == ("+", "-", "o")
+    assert scenario_for(folder, "a,y\n1,p\n2,-\n-,q\n3,q\n4,r\n").dataset.left_out == (3, 4)
+
+
+def test_a_named_column_that_counts_up_is_no_id(folder):
+    (folder / "h.csv").write_text(
+        "hours,sleep,score\n" + "".join(f"{n},{n % 4},{2.5 * n}\n" for n in range(1, 30))
+    )
+    command("new", "h.csv", "-o", "h.yaml")
+    assert load("h.yaml").inputs == ("hours", "sleep")
 
 
 def test_scaling_is_fitted_on_the_training_rows_and_undone_for_people(folder):

@@ -70,7 +70,7 @@ def test_steps_can_be_counted_and_found_and_estimates_match(seed):
     steps = list(itertools.islice(explainer.steps, 10_000))
     assert [explainer.steps.index(step) for step in steps] == list(range(len(explainer.steps)))
     for calculation in (explainer.explain(step) for step in steps if step.kind == "grad"):
-        assert calculation.estimate == pytest.approx(calculation.equations[-1].result, abs=1e-9)
+        assert calculation.estimate.value == pytest.approx(calculation.equations[-1].result, abs=1e-9)
 
 
 def test_markdown_keeps_names_as_text():
@@ -83,3 +83,18 @@ def test_markdown_keeps_names_as_text():
     assert not re.search(r"(?<!\\)([<\[]|\\end\{x)", text)
     assert all(line == "$$" for line in text.splitlines() if re.search(r"(?<!\\)\$", line))
     assert text.count("{") - text.count("}") == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "at"), [("feature-scales", 4), ("feature-scales", 40), ("linear-neuron", 8000), ("dead-relu", 3)]
+)
+def test_an_estimate_shows_only_digits_that_it_has(name, at):
+    explainer = Explainer(Timeline(load(name))[at])
+    for parameter in explainer.layout.parameters():
+        gradient = explainer.parameter(parameter)[0]
+        if gradient.estimate_text != "cannot tell here":
+            shown = gradient.estimate_text.lstrip("≈ ").replace("−", "-")
+            digits = len(shown.partition("e")[0].replace(".", "").strip("-0"))
+            assert float(shown) == pytest.approx(
+                gradient.equations[-1].result, rel=10.0 ** (1 - digits), abs=1e-300
+            )

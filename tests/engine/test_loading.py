@@ -5,11 +5,14 @@ import jsonschema
 import numpy as np
 import pytest
 from helpers import AND, CASES, neuron
+from hypothesis import example, given
+from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from deltastep.engine import InputError, Timeline, load
 from deltastep.engine.bundled import bundled_path, course
 from deltastep.engine.reading.schema import json_schema
+from deltastep.engine.reading.text import encoding_of
 
 CLEAN = """\
 title: Café
@@ -62,6 +65,10 @@ def test_files_as_people_save_them(folder, text, encoding):
         ("title: Café", "epochs: 3", 1, "belongs under 'train'"),
         ("  rate: 0.05\n", "", 6, "'rate' is missing"),
         ("epochs: 1000", "rate: 1", 8, "given twice; the first is on line 7"),
+        ("rate: 0.05", "rate:0.05", 7, "space after the colon"),
+        ("rate: 0.05", "rate = 0.05", 7, "colon in place of ="),
+        ("target: 2.5", "target:2.5", 11, "space after the colon"),
+        ("1000", "1.000", 8, "could mean 1000 or 1"),
         ("0.05", ".nan", 7, "not a finite number"),
         ("0.05", "-1", 7, "must be above 0."),
         ("1000", "2.5", 8, "not a whole number"),
@@ -127,6 +134,17 @@ def test_json_and_arrays_load_like_yaml(folder):
         dict(Timeline(each)[-1]) for each in (load(spec), load(with_arrays), loaded(folder, json.dumps(spec)))
     ]
     assert ends[0] == ends[1] == ends[2]
+
+
+@given(
+    st.text(st.characters(categories=["L", "Sm", "P"]), min_size=1, max_size=6),
+    st.sampled_from(["utf-8", "utf-16"]),
+)
+@example("−1", "utf-8")
+@example("Δw", "utf-8")
+def test_unicode_is_never_taken_for_windows_text(word, encoding):
+    raw = f"title: w is {word}".encode(encoding)
+    assert raw.decode(encoding_of(raw, "")) == f"title: w is {word}"
 
 
 def test_control_characters_are_removed(folder):

@@ -127,17 +127,19 @@ def test_an_edited_timeline_equals_one_loaded_with_the_edit(after):
     fresh = Timeline(edited.scenario)
     assert dict(edited[-1]) == dict(fresh[-1])
     assert edited[-1]["x3"] == 2
-    np.testing.assert_array_equal(edited.curve.up_to(6000), fresh.curve.up_to(6000))
+    np.testing.assert_array_equal(edited.curve.up_to(6000)[1], fresh.curve.up_to(6000)[1])
 
 
 def test_the_curve_holds_each_buckets_extremes():
     timeline = Timeline(load("xor-hidden"))
     running = timeline.arrays(["running_mse"])["running_mse"]
-    ends, low, high = timeline.curve.up_to(8000)
-    starts = np.r_[0, ends[:-1]]
-    np.testing.assert_array_equal(
-        [low, high], [np.minimum.reduceat(running, starts), np.maximum.reduceat(running, starts)]
-    )
+    ends, (last, low, high) = timeline.curve.up_to(8000)
+    starts, at_epoch_ends = np.r_[0, ends[:-1]], np.where(np.arange(8000) % 4 == 3, running, np.nan)
+    np.testing.assert_array_equal(last, running[ends - 1])
+    for found, extreme in ((low, np.fmin), (high, np.fmax)):
+        np.testing.assert_array_equal(
+            np.where(np.isinf(found), np.nan, found), extreme.reduceat(at_epoch_ends, starts)
+        )
 
 
 def test_samples_are_values_of_the_run():

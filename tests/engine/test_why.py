@@ -109,6 +109,32 @@ def test_any_scenario_gets_a_finding(seed):
     assert found and all("NaN" not in each.says for each in found)
 
 
+LINE = [{"x": x, "target": 2 * x + 5} for x in (-1, 0, 0.5, 1)]
+
+
+@pytest.mark.parametrize(
+    ("spec", "wanted", "change"),
+    [
+        (neuron(LINE, epochs=200, layer={"bias": "none"}), "not_linear", "layers.1.bias=0"),
+        (neuron(LINE, epochs=200, rate=1e-9), "too_few_epochs", "train.rate=0.01"),
+        (neuron(LINE, epochs=200, decay=3), "held_back", "train.decay="),
+        (neuron(LINE, epochs=200, freeze=["b"]), "held_back", "train.freeze="),
+    ],
+)
+def test_a_setting_that_is_to_blame_is_named(spec, wanted, change):
+    first = findings(spec)[0]
+    assert (first.id, first.settings) == (wanted, (change,))
+    assert findings(spec, first.settings)[0].id == "learned"
+
+
+def test_noise_is_no_fault_but_a_curve_is():
+    rng = np.random.RandomState(0)
+    x = rng.uniform(-1, 1, 100)
+    for rest, wanted in ((rng.normal(0, 0.3, 100), "learned"), (x * x, "not_linear")):
+        rows = [{"x": a, "target": b} for a, b in zip(x, 2 * x + rest, strict=True)]
+        assert findings(neuron(rows, rate=0.01, epochs=100))[0].id == wanted
+
+
 def test_a_separable_task_is_never_called_inseparable():
     slow = neuron(AND, rate=0.001, epochs=2, layer={"activation": "step", "weights": [[-1, -1]]})
     assert [each.id for each in findings(slow)] == ["too_few_epochs"]

@@ -56,7 +56,7 @@ async def test_pick_a_lesson_and_step():
 async def test_the_mouse():
     async with DeltastepApp(load("linear-neuron"), at=2).run_test() as pilot:
         await press(pilot)
-        assert "Δw2 = rate × error × x2" in await click_on(pilot, "x2→o1")
+        assert "Δw1 = rate × error × x1" in await click_on(pilot, "x1→o1")
         assert "update 827 of" in await click_on(pilot, "•")
         assert "Next epoch" in await click_on(pilot, "? help")
 

@@ -68,7 +68,6 @@ def test_a_value_is_not_shown_before_its_calculation(size):
 
 def test_a_zero_factor_is_marked():
     driver = Driver("linear-neuron").at(2)
-    driver.session.move_selection(1)
     assert {span.text for line in driver.page().lines for span in line if "mark" in span.style} >= {"x2", "0"}
 
 

@@ -122,7 +122,8 @@ def test_reload_keeps_the_place_and_unsaved_edits_and_survives_a_broken_file(min
     driver, text = Driver(mine).at(1), mine.read_text("utf-8")
     driver.changes.edit("w2 = 5")
     mine.write_text(text.replace("rate: 0.05", "rat: 0.1"), "utf-8")
-    driver.at(1).changes.reload_if_changed()
+    driver.wait()
+    driver.changes.reload_if_changed()
     assert "Unknown key 'rat'" in driver.screen() and driver.session.update["b"] == 0.025
     mine.write_text(text.replace("rate: 0.05", "rate: 0.125"), "utf-8")
     driver.changes.reload_if_changed()

@@ -18,13 +18,18 @@ from .output import write
 
 def new(
     datafile: Path | None,
-    target: str | None,
+    targets: Sequence[str],
     output: Path,
     header: bool | None,
     decimal: str | None,
     force: bool,
     settings: Sequence[str],
 ) -> None:
+    if len(targets) > 1:
+        raise click.UsageError(
+            "Give one --target. For several numeric ones, list them under data.target afterwards."
+        )
+    target = targets[0] if targets else None
     if target and not datafile:
         raise click.UsageError("--target needs a data file.")
     if not output.parent.is_dir():

@@ -1,6 +1,7 @@
 """What each dialog asks, and what it does with the answer."""
 
 import os
+import re
 from collections.abc import Callable
 from functools import partial
 from itertools import chain, islice, zip_longest
@@ -11,7 +12,7 @@ from textual.content import Content
 
 from deltastep.engine.bundled import course, describe
 from deltastep.engine.edits import SETTINGS
-from deltastep.engine.errors import InputError, counted, listed
+from deltastep.engine.errors import InputError, counted, listed, quoted
 from deltastep.engine.expression import as_typed
 from deltastep.engine.loading import load
 from deltastep.engine.numbers import read_count
@@ -165,10 +166,15 @@ class Dialogs:
             if first := verdict.first:
                 session.picture = ""
                 session.jump(first.update, first.step_index(timeline))
-            session.message = Message(verdict.summary, is_error=not verdict.agrees)
+            session.message = Message(
+                verdict.summary + " Enter opens the report." * (not verdict.agrees),
+                is_error=not verdict.agrees,
+            )
 
         def start(text: str) -> None:
             is_file = os.path.isfile(path := os.path.expanduser(text.strip("'\"")))  # noqa: PTH111, PTH113  (these never raise)
+            if not is_file and re.fullmatch(r"[^\s=:]+\.[A-Za-z]+", text):
+                raise InputError(f"There is no file {quoted(text)}.")
             sheets = sheets_in(
                 lines_in(path) if is_file else text.splitlines(),
                 Path(path).name * is_file,
@@ -256,10 +262,12 @@ class Dialogs:
         def save(text: str) -> None:
             path = Path(os.path.expanduser(text))  # noqa: PTH111
             if os.path.lexists(path):
+                is_newer = self.changes.file_error and path == self.changes.stored.source.path
+                loss = " It has changes that could not be reloaded, and they would be lost." * bool(is_newer)
                 self._next(
                     Confirm(
                         "Overwrite?",
-                        f"{text} already exists.",
+                        f"{text} already exists.{loss}",
                         {"y": ("overwrite it", partial(overwrite, path))},
                     )
                 )
@@ -298,7 +306,7 @@ class Dialogs:
             ]
             for title, actions in GROUPS.items()
         ]
-        columns = [groups[0] + groups[1], groups[2] + groups[3]]
+        columns = [groups[0] + groups[1], groups[3] + groups[2]]
         pairs = zip_longest(*columns, fillvalue=Content())
         lines = (
             [a.pad_right(37 - a.cell_length) + b for a, b in pairs]

@@ -22,15 +22,15 @@ def header(changes: Changes, width: int) -> Line:
         and timeline.reached < timeline.last
     )
     parts = [f"update {update.number:,} of {'at most ' * is_open_ended}{timeline.last:,}"]
+    parts += ["cut short"] * (timeline.ending == "diverged")
     if session.inside is not None:
         parts.append(f"step {session.inside + 1:,} of {len(session.steps):,}")
     if update.number:
         parts.append(f"epoch {update['epoch']:,}")
         is_one_row = len(update.rows) == 1 or session.step is not None
         row = update.rows[session.step.row if session.step else -1] + 1
-        parts.append(
-            f"row {row:,} of {len(scenario.data):,}" if is_one_row else f"batch of {len(update.rows):,}"
-        )
+        of = " (shuffled)" if scenario.train.order == "shuffled" else f" of {len(scenario.data):,}"
+        parts.append(f"row {row:,}{of}" if is_one_row else f"batch of {len(update.rows):,}")
     title = scenario.title + " (edited)" * changes.has_unsaved_edits
     while len(parts) > 1 and len(" · ".join(parts)) + min(cell_len(title), 24) + 4 > width:
         parts.pop()
@@ -57,10 +57,10 @@ def note_text(changes: Changes) -> str:
 def _note_text(changes: Changes) -> tuple[str, str]:
     session = changes.session
     scenario, timeline = session.scenario, session.timeline
+    if changes.file_error and not (session.message and session.message.is_error):
+        return f"Not reloaded. {changes.file_error}", "error"
     if session.message:
         return session.message.text, "error" if session.message.is_error else "good"
-    if changes.file_error:
-        return f"Not reloaded. {changes.file_error}", "error"
     if session.is_at_end and timeline.ending == "diverged":
         return (
             f"Training diverged at update {timeline.last:,}: a value is no longer finite. "
@@ -69,7 +69,7 @@ def _note_text(changes: Changes) -> tuple[str, str]:
         )
     if session.inside is not None:
         rows = "  . and , add a whole row." * (scenario.batch > 1)
-        return f"Inside the update: s for the next calculation, S for the previous, → to finish.{rows}", "dim"
+        return f"s: next calculation.  S: previous.  →: finish the update.{rows}", "dim"
     # A note describes the run as its file has it, so it is withheld where the user's changes reach.
     own = set(scenario.edits) ^ set(changes.stored.edits)
     is_as_written = not changes.stored.source.settings and all(edit.after >= session.number for edit in own)
@@ -97,7 +97,7 @@ def timeline_bar(session: Session, width: int) -> Line:
         cell_of(number): (number, "•", "still") for number in session.scenario.notes if 0 < number <= last
     }
     marks |= {cell_of(edit.after): (edit.after, "◆", "good") for edit in session.scenario.edits}
-    marks[here] = (session.number, "●", "accent bold")
+    marks[here] = (session.number, "◆" if "◆" in marks.get(here, ()) else "●", "accent bold")
     line = [Span(" ")]
     for cell in range(cells):
         plain = (-(-cell * last // (cells - 1)), *(("━", "accent") if cell <= here else ("─", "edge")))
@@ -121,7 +121,7 @@ def footer(session: Session, width: int, run: Callable[[str], object]) -> Line:
         ]
         for name, keys, label in footer_actions(session.is_playing)
     ]
-    while len(hints) > 2 and sum(map(width_of, hints)) + len(state.text) > width:
-        del hints[-2]  # help stays
+    while len(hints) > 3 and sum(map(width_of, hints)) + len(state.text) > width:
+        del hints[-3]  # quit and help stay
     room = max(width - len(state.text), 0)
     return restyled(fit([*fit([span for hint in hints for span in hint], room), state], width), "bar")

@@ -18,8 +18,14 @@ def draw(view: View, width: int, height: int) -> Drawing:
     if not view.update.number:
         return Drawing("Error", paragraph("No row has been seen yet. Press → for the first update.", width))
     if len(view.layout.outputs) == 1:
-        return Drawing("Error", [*_one_output(view, width, height - 1), _loss(view)])
+        return Drawing("Error", [*_one_output(view, width, height - 1), _loss(view)], corner=_which_row(view))
     return _several_outputs(view, width, height)
+
+
+def _which_row(view: View) -> str:
+    """Named where it could be mistaken: in a batch, or while another row is chosen."""
+    row = int(view.update.rows[view.place])
+    return f"row {row + 1:,}" if view.scenario.batch > 1 or view.session.shown_row != row else ""
 
 
 def _value(value: float, is_known: bool, *, signed: bool = False) -> Span:
@@ -34,6 +40,7 @@ def _one_output(view: View, width: int, height: int) -> list[Line]:
     row, last, activation = view.row, view.row.last, view.scenario.layers[-1].activation
     net, out, target, error = (row.value(kind, last, 0).value for kind in ("net", "out", "target", "error"))
     has_net, has_out, has_error = (view.knows(kind, last) for kind in ("net", "out", "error"))
+    is_linear = activation == "linear"
     room = max(min(width - 8 - 15, 44), 0)
 
     def line(label: str, formulas: list[str], result: Span) -> Line:
@@ -53,8 +60,14 @@ def _one_output(view: View, width: int, height: int) -> list[Line]:
     sums = [
         Style(True, decimals=d).write(terms).replace(" × ", "×") for d in (9, 4, 2) if has_net or not last
     ]
-    lines = [line("output" if activation == "linear" else "net", [*sums, weighted], _value(net, has_net))]
-    if activation != "linear":
+    lines = [
+        line(
+            "output" if is_linear else "net",
+            [*sums, weighted],
+            _value(net, has_out if is_linear else has_net),
+        )
+    ]
+    if not is_linear:
         lines.append(
             line(
                 "output",
@@ -79,7 +92,11 @@ def _several_outputs(view: View, width: int, height: int) -> Drawing:
     names = max(min(max(map(cell_len, outputs[:100])) + 1, width - 37), min(width - 38, 7), 3)
     targets = max(6, *(len(show(value, 4)) + 1 for value in view.scenario.data.targets[:20, :20].ravel()))
     decimals = min(max((width - names - targets - 4) // 2 - 5, 3), 9)
-    keep = int(np.nan_to_num(np.abs(row.section("error" if view.is_whole else "target"))).argmax())
+    keep = int(
+        np.nan_to_num(
+            np.abs(row.section("error" if view.is_whole and not view.layout.one_of_many else "target"))
+        ).argmax()
+    )
     if view.step and view.step.kind in ("net", "out", "error") and view.step.layer == last:
         keep = view.step.place
     elif session.unit and session.unit.layer == last:
@@ -114,7 +131,12 @@ def _several_outputs(view: View, width: int, height: int) -> Drawing:
         )
     at = names + targets
     headings = [(max(at - 6, 6), "target"), (at + 4, "output"), (at + decimals + 11, "error")]
-    return Drawing("Error", [*lines, _loss(view)], headings, more(shown, len(outputs)).removesuffix(" more"))
+    return Drawing(
+        "Error",
+        [*lines, _loss(view)],
+        headings,
+        _which_row(view) or more(shown, len(outputs)).removesuffix(" more"),
+    )
 
 
 def _loss(view: View) -> Line:
@@ -122,7 +144,7 @@ def _loss(view: View) -> Line:
     before, after = update["loss"], update["loss_after"]
     has_after = view.knows("loss_after")
     line = [
-        Span("loss   ", "dim"),
+        Span("batch loss " if is_batch else "loss   ", "dim"),
         _value(before, view.knows("batch_loss" if is_batch else "loss")),
         Span(" → ", "dim"),
         _value(after, has_after),

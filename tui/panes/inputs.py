@@ -92,7 +92,8 @@ def draw(view: View, width: int, height: int) -> Drawing:
     headings = [
         (GUTTER + sum(widths[: place + 1]) - cell_len(name), name) for place, name in enumerate(names)
     ]
-    return Drawing("Inputs", lines, headings)
+    is_scaled = scenario.dataset and scenario.dataset.scale != "none"
+    return Drawing("Scaled" if is_scaled else "Inputs", lines, headings)
 
 
 def _one_row(view: View, cells: list[str], width: int, height: int) -> Drawing:
@@ -121,7 +122,10 @@ def _one_row(view: View, cells: list[str], width: int, height: int) -> Drawing:
                 Span(f"{value}  ", "bold" if place >= inputs else "still" if cells[place] == "0" else ""),
             ]
         lines.append(spans)
-    return Drawing(f"Inputs of row {session.shown_row + 1:,}", lines, corner=more(shown, count))
+    scaled = "scaled " * bool(view.scenario.dataset and view.scenario.dataset.scale != "none")
+    return Drawing(
+        f"Inputs, row {session.shown_row + 1:,}", lines, corner=(scaled + more(shown, count)).strip()
+    )
 
 
 def grid_lines(values: Floats, columns: int, toggle: Callable[[int], object] | None = None) -> list[Line]:

@@ -10,6 +10,7 @@ from ..drawing import Drawing, Line, Span
 from ..view import View
 
 FEWEST_UPDATES = 16  # on the axis, so that the first steps do not rescale it
+FEWEST_EPOCHS = 6
 FEWEST_TEST_ROWS = 3  # for a curve of their own
 
 
@@ -28,20 +29,21 @@ def draw(view: View, width: int, height: int) -> Drawing:
         figures.append(_figure(view, "test     ", "test_", "good" if has_test else "dim"))
     if width >= 56:
         figures = [[*figures[0], Span("   "), *figures[1]], *figures[2:]]
-    if height <= len(figures):
+    if height <= len(figures) or not view.last_whole:
         return Drawing("MSE", figures)
-    series = [*_original(view), _running(view.session.timeline, view.last_whole, "accent")]
+    # Within an epoch the running mean swings with the rows, so a longer run shows only each epoch's end.
+    by_epoch = view.last_whole > FEWEST_EPOCHS * view.scenario.updates_per_epoch > FEWEST_EPOCHS
+    original = _original(view)
+    series = [
+        _running(each, view.last_whole, by_epoch, style)
+        for each, style in [*original, (view.session.timeline, "accent")]
+    ]
     if has_test and (course := view.course("test curve", "test_mse")):
         series.append(Series(course[0].astype(float), course[1], course[1], "good"))
-    plot = Plot(
-        series,
-        (0, max(view.last_whole, min(FEWEST_UPDATES, view.session.timeline.last))),
-        width,
-        height - len(figures),
-        may_log=True,
-    )
-    corner = ["dim: unedited"] * bool(view.scenario.edits) + ["log"] * plot.is_log
-    return Drawing("MSE", [*figures, *plot.lines("update")], corner=", ".join(corner))
+    last = max(view.last_whole, min(FEWEST_UPDATES, view.session.timeline.last))
+    plot = Plot(series, (0, last), width, height - len(figures), may_log=True)
+    corner = ["dim: unedited"] * bool(original) + ["by epoch"] * (by_epoch and (width > 36 or not original))
+    return Drawing("MSE", [*figures, *plot.lines("update")], corner=", ".join(corner + ["log"] * plot.is_log))
 
 
 def _figure(view: View, label: str, prefix: str, style: str) -> Line:
@@ -55,18 +57,17 @@ def _figure(view: View, label: str, prefix: str, style: str) -> Line:
     return line
 
 
-def _running(timeline: Timeline, last: int, style: str) -> Series:
-    ends, low, high = timeline.curve.up_to(min(last, timeline.reached))
-    return Series(ends.astype(np.float64), low, high, style)
+def _running(timeline: Timeline, last: int, by_epoch: bool, style: str) -> Series:
+    ends, (running, low, high) = timeline.curve.up_to(min(last, timeline.reached))
+    return Series(ends.astype(np.float64), low if by_epoch else running, high if by_epoch else running, style)
 
 
-def _original(view: View) -> list[Series]:
-    """The run as it would have gone without the edits."""
-    if not view.scenario.edits:
-        return []
+def _original(view: View) -> list[tuple[Timeline, str]]:
+    """The run as it would have gone without the edits, once it differs."""
     original, last = view.session.original, view.last_whole
+    if not any(edit.after < last for edit in view.scenario.edits):
+        return []
     if original.reached < min(last, original.last):
-        view.session.figures.get(
-            "original", (original, last), original.seconds_to(last), lambda: original.reach(last)
-        )
-    return [_running(original, last, "edge")]
+        seconds = original.seconds_to(last)
+        view.session.figures.get("original", (original, last), seconds, lambda: original.reach(last))
+    return [(original, "dim")]

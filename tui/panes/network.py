@@ -11,7 +11,7 @@ from deltastep.engine.memory import Flags
 from deltastep.engine.numbers import brief, show
 
 from ..canvas import Canvas
-from ..drawing import Drawing, Span, cut, left
+from ..drawing import Drawing, Span, left, squeeze
 from ..view import View
 
 MOST_EDGES = 48  # with more, only the selected unit's are drawn
@@ -58,7 +58,7 @@ def draw(view: View, width: int, height: int) -> Drawing:
     for column, names in enumerate(columns):
         for place, name in enumerate(names):
             value = _node_value(view, column - 1, place) if has_values else ""
-            text = left(cut(name, sizes[column] - len(value)), sizes[column] - len(value)) + value
+            text = left(squeeze(name, sizes[column] - len(value)), sizes[column] - len(value)) + value
             unit = layout.units[name] if column else None
             is_lit = unit is not None and _lit_unit(view) == (unit.layer, unit.place)
             click = unit and (partial(view.session.select, unit))
@@ -70,7 +70,10 @@ def draw(view: View, width: int, height: int) -> Drawing:
                 "still bold mark" if is_lit else "bar",
                 click or None,
             )
-    return Drawing("Network", canvas.lines(), corner="solid +  dashed −  thick strong")
+    legend = "dashed: negative" + ", thick: strong" * (width > 44)
+    if any(block.weights > MOST_EDGES for block in layout.blocks):
+        legend = "selected unit only"
+    return Drawing("Network", canvas.lines(), corner=legend)
 
 
 def _node_value(view: View, layer: int, place: int) -> str:

@@ -104,6 +104,8 @@ def _map(view: View, found: Surface, width: int, height: int) -> Drawing:
     ):
         column, row = round(across * (canvas.across - 1)) // 2, round((1 - up) * (canvas.down - 1)) // 4
         ground = grounds[cells[row, column]][levels[row, column]]
+        beside = canvas.codes[row, max(column - 2, 0) : column + 4]
+        beside[np.isin(beside, signs)] = ord(" ")  # so that no sign seems to belong to the mark
         canvas.mark(column, row, MARKS[kind], f"{CLASS_COLOURS[kind]} bold {ground}")
         if not is_right and len(found.x) <= 20:
             canvas.mark(column + 1, row, "✗", f"error bold {ground}")
@@ -120,11 +122,12 @@ def _map(view: View, found: Surface, width: int, height: int) -> Drawing:
     legend = (
         " ".join(f"{mark} {cut(name, 6)}" for mark, name in zip(MARKS, view.layout.outputs, strict=False))
         if is_many
-        else f"● + above {brief(found.cut)}  ○ − below"
+        else f"targets ● ○, answers + −, split at {brief(found.cut)}"
     )
     title = "Map" if is_many or len(view.layout.outputs) == 1 else f"Map of {view.layout.outputs[0]}"
+    wrong = ", ✗ wrong" * (not found.is_right.all() and len(found.x) <= 20)
+    legends = [legend + wrong, legend.partition(", split")[0] + wrong, wrong[2:]]
+    axis = x_axis(brief(low[0]), brief(high[0]), names[0], canvas.width)
     return Drawing(
-        title,
-        [*lines, x_axis(brief(low[0]), brief(high[0]), names[0], canvas.width)],
-        corner=legend + "  ✗ wrong" * (not found.is_right.all() and len(found.x) <= 20),
+        title, [*lines, axis], corner=next((each for each in legends if len(title + each) + 2 < width), "")
     )

@@ -5,7 +5,7 @@ from rich.cells import cell_len
 
 from deltastep.engine.memory import Floats
 from deltastep.engine.numbers import show
-from deltastep.engine.trying import class_of, in_own_units, test_rows, write_input
+from deltastep.engine.trying import Trial, class_of, in_own_units, test_rows, write_input
 
 from ..drawing import Drawing, Line, Span, fit, left, more, paragraph, window
 from ..session import Session
@@ -37,28 +37,32 @@ def draw(view: View, width: int, height: int) -> Drawing:
     trials = session.figures.get(
         "tests", (view.key, shown), view.seconds(len(shown)), lambda: test_rows(scenario, network, shown)
     )
-    if trials:
-        answers = max(
-            min(max(cell_len(trial.target) for trial in trials) + 8, 26),
-            14 if len(view.layout.outputs) == 1 else 27 if not view.layout.one_of_many else 15,
-        )
-        targets = max(6, *(cell_len(trial.target) for trial in trials)) + 2
-        inputs = max(min(width - answers - targets - 4, max(cell_len(trial.inputs) for trial in trials)), 9)
-        lines.append(
-            [Span(left("test rows", inputs + 3) + left("prediction", answers + 1) + "target", "dim")]
-        )
-        for trial in trials:
-            verdict = {True: Span(" ✓", "good"), False: Span(" ✗", "error"), None: Span("")}[trial.is_right]
-            lines.append(
-                [
-                    Span(left(trial.inputs, inputs)),
-                    Span(" → ", "dim"),
-                    Span(left(trial.prediction, answers + 1), "bold"),
-                    Span(trial.target),
-                    verdict,
-                ]
-            )
+    lines += _test_lines(trials, width) if trials else []
     return Drawing("Try it", lines, corner=more(shown, count) if len(shown) else "")
+
+
+def _test_lines(trials: list[Trial], width: int) -> list[Line]:
+    """Where it is narrow the inputs give way, then the digits, and the verdict last."""
+    inputs, answers, targets = (
+        max(least, *(cell_len(getattr(trial, name)) for trial in trials))
+        for name, least in (("inputs", 9), ("prediction", 13), ("target", 6))
+    )
+    targets = min(targets, max(width - answers - 3, width // 3))
+    answers, inputs = min(answers, width - targets - 3), min(inputs, width - answers - targets - 6)
+    first = inputs + 3 if inputs >= 9 else 0
+    lines = [[Span(left("test rows", first) + left("prediction", answers + 1) + "target", "dim")]]
+    for trial in trials:
+        verdict = {True: Span(" ✓", "good"), False: Span(" ✗", "error"), None: Span("")}[trial.is_right]
+        given = [Span(left(trial.inputs, inputs)), Span(" → ", "dim")] * bool(first)
+        lines.append(
+            [
+                *given,
+                Span(left(trial.prediction, answers) + " ", "bold"),
+                Span(left(trial.target, targets)),
+                verdict,
+            ]
+        )
+    return lines
 
 
 def _outputs(view: View, given: Floats) -> Floats:

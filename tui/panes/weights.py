@@ -11,7 +11,21 @@ from deltastep.engine.layout import Block, Parameter
 from deltastep.engine.numbers import brief, show
 
 from ..background import INSTANT
-from ..drawing import Drawing, Line, Span, cut, fit, left, more, number, restyled, right, sign_style, window
+from ..drawing import (
+    Drawing,
+    Line,
+    Span,
+    cut,
+    fit,
+    left,
+    more,
+    number,
+    restyled,
+    right,
+    sign_style,
+    squeeze,
+    window,
+)
 from ..view import View
 
 CELL = 7
@@ -30,10 +44,10 @@ class Table:
         )
         self.names = min(max(cell_len(each.name) for each in ends), 10) + 1
         links = max(sources + 3, units + 3, *(cell_len(layout.link(each)) for each in ends))
-        self.links = min(links, max(width - self.names - 60, 6), 26) if width >= 56 else 0
+        self.links = min(links, max(width - self.names - 62, 6), 30) + 1 if width >= 56 else 0
         self.decimals = min(max((width - self.names - self.links - 4) // 3 - 5, 3), 9)
         self.numbers = self.decimals + 5
-        self.rest = width - 2 - self.names - self.links - 3 * self.numbers - 2
+        self.rest = width - 2 - self.names - self.links - 3 * self.numbers - 3
         deltas = np.abs(view.update.section("delta"))
         self.largest = float(deltas.max()) if view.update.number else 0.0
         self.is_adding = view.step is not None and view.scenario.batch > 1 and not view.knows("batch_loss")
@@ -62,7 +76,7 @@ class Table:
         line = [
             Span("▶ " if is_selected else "  ", "accent"),
             Span(left(parameter.name, self.names), "bold"),
-            Span(left(view.layout.link(parameter), self.links), "dim"),
+            Span(left(self._link(parameter), self.links), "dim"),
             Span(
                 number(update.start_value(parameter), decimals=self.decimals), "dim" if update.number else ""
             ),
@@ -76,6 +90,11 @@ class Table:
             "selected" * (is_selected and not session.unit),
             partial(session.select, parameter),
         )
+
+    def _link(self, parameter: Parameter) -> str:
+        source, _, unit = self.view.layout.link(parameter).rpartition("→")
+        unit = squeeze(unit, max(self.links - 2 - cell_len(source), self.links // 3))
+        return f"{squeeze(source, self.links - 2 - cell_len(unit))}→{unit}"
 
     def _to_come(self, parameter: Parameter) -> Line:
         view, unknown = self.view, Span("  ?".ljust(self.numbers), "accent")
@@ -97,7 +116,7 @@ class Table:
         style = sign_style(delta)
         line = [
             Span(number(delta, signed=True, decimals=self.decimals), style),
-            Span(number(after, decimals=self.decimals)),
+            Span(number(after, decimals=self.decimals) + " "),
         ]
         said = (
             remark(update, parameter)
@@ -106,6 +125,11 @@ class Table:
         )
         if said.startswith("unchanged"):
             short = said if cell_len(said) <= self.rest else said.removeprefix("unchanged: ")
+            short = (
+                "its input is 0"
+                if cell_len(short) > self.rest and " is 0" in said and "error" not in said
+                else short
+            )
             return [*line, Span(f"= {short}", "dim" if said.endswith("frozen") else "still bold")]
         if not math.isfinite(after):
             return [*line, Span("! not finite", "error bold")]
@@ -116,6 +140,8 @@ class Table:
                 arrow,
                 Span(said if cell_len(said) <= self.rest else said.rpartition("but ")[2], "still"),
             ]
+        if abs(delta) < 1e-11 * abs(after):
+            return [*line, arrow, Span("too little to see", "dim")]
         eighths = (
             max(round(abs(delta) / self.largest * 8 * min(self.rest - 1, 24)), 1)
             if self.largest < math.inf

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 
 from deltastep.engine.explain.calculation import Calculation
-from deltastep.engine.explain.document import estimate_text
 from deltastep.engine.explain.parameters import follows_delta_rule
 from deltastep.engine.explain.terms import Equation, Piece
 
@@ -67,14 +66,17 @@ def _arranged(view: View, calculations: list[Calculation], width: int, height: i
 
 def _block(view: View, calculation: Calculation, width: int) -> list[list[Line]]:
     parts = [equation_lines(equation, width) for equation in calculation.equations]
-    if estimate := estimate_text(calculation):
+    if estimate := calculation.estimate_text:
         room = width - width_of(parts[-1][-1])
         label = next(
             (text for text in ("   finite differences ", "  finite diff. ") if len(text + estimate) <= room),
             "",
         )
         parts[-1] += [] if label else [[Span("  ")]]
-        parts[-1][-1] += [Span(label or "finite differences ", "dim"), Span(estimate, "good")]
+        parts[-1][-1] += [
+            Span(label or "finite differences ", "dim"),
+            Span(estimate, "dim" if estimate[0].isalpha() else "good"),
+        ]
     if calculation.remark:
         parts.append(
             paragraph(
