@@ -33,6 +33,10 @@ class Fit:
     digits: np.ndarray
 
     @property
+    def telling(self) -> Flags:
+        return self.exact | (self.digits >= FOR_SOME)
+
+    @property
     def evidence(self) -> float:
         """A rate that was solved for has used up as many digits as it has."""
         return float(self.digits.sum()) - sum(
@@ -68,6 +72,8 @@ class _Inquiry:
         exact = claims.matches(values) | (claims.gap(values) <= claims.by_float32 * 2.0**-22)
         near = exact | claims.is_allowed(values)
         reach = np.maximum(np.where(exact, claims.unit, 2 * claims.reach), 1e-13 * np.abs(claims.yours))
+        # Short numbers that are the very same, as a perceptron's are, say more than their few digits.
+        reach = np.where(claims.gap(values) <= 1e-13 * claims.unit, reach / 10, reach)
         digits = np.nan_to_num(np.log10(2 * claims.gap(claims.right) / reach)).clip(0, 12) * (
             near & self.strays
         )
@@ -110,8 +116,7 @@ class _Inquiry:
         # An allowance gives way where the best cause gives the very digits.
         wrong = self.wrong | (self.strays & named[0].exact) if named else self.wrong
         causes = self.worded(named, wrong, is_whole=bool(whole))
-        unexplained = wrong & ~np.any([fit.near for fit in named], axis=0)
-        if slip := slip_in(self.claims, self.lineup.names, self.timeline, unexplained):
+        if not named and (slip := slip_in(self.claims, self.lineup.names, self.timeline, wrong)):
             causes.append(Cause("slip", slip))
         differences = [
             Difference.of(self.claims, self.lineup.names, int(place)) for place in np.flatnonzero(wrong)
@@ -160,23 +165,19 @@ class _Inquiry:
         """Those that give some differing values to more digits than chance could."""
         differing = self.wrong if self.wrong.any() else self.strays
         named, left = [], differing.copy()
-        for fit in sorted(fits, key=lambda fit: (-int((fit.exact & differing).sum()), -int(fit.near.sum()))):
-            cost = float(fit.digits.sum()) - fit.evidence
-            is_strong = (fit.digits * (fit.exact & left)).max() - 2 * cost >= FOR_SOME
+        for fit in sorted(
+            fits, key=lambda fit: (-int((fit.telling & differing).sum()), -int(fit.near.sum()))
+        ):
+            cost, explained = float(fit.digits.sum()) - fit.evidence, fit.telling & left
+            is_strong = (fit.digits * explained).max() - 2 * cost >= FOR_SOME
             # Negating, shifting or renumbering a single value is a slip, not a convention.
             is_reading = any(isinstance(part, Convention) and part.reading for part in fit.suspect)
-            is_enough = (fit.exact & left).sum() > (is_reading or cost > 0) and not self.is_outvoted(
-                fit, left
-            )
+            against = (~fit.near & np.isin(self.stages, self.stages[explained])).sum()
+            is_enough = explained.sum() > max(is_reading or cost > 0, against)
             if is_strong and is_enough and (self.wrong.any() or fit.exact[differing].all()):
                 named.append(fit)
-                left &= ~fit.exact
+                left &= ~explained
         return named[:2]
-
-    def is_outvoted(self, fit: Fit, left: Flags) -> bool:
-        """Whether, among values of the kinds that it explains, as many speak against it."""
-        explained = fit.exact & left
-        return bool((~fit.near & np.isin(self.stages, self.stages[explained])).sum() >= explained.sum())
 
     def worded(self, fits: list[Fit], wrong: Flags, is_whole: bool) -> list[Cause]:
         def names(chosen: Flags) -> str:

@@ -178,12 +178,11 @@ def _readings(scenario: Scenario) -> Iterator[Convention]:
             Meaning("running_mse", scale),
         ),
     }
-    if scenario.batch > 1:
-        factor, word = (
-            (scenario.batch, "sum") if scenario.train.reduce == "mean" else (1 / scenario.batch, "mean")
-        )
+    for word, factor in (
+        {"sum": scenario.batch, "mean": 1 / scenario.batch}.items() if scenario.batch > 1 else []
+    ):
         losses[f"the {word} of a batch's losses"] = (
-            f"Here the loss is their {scenario.train.reduce}.",
+            "Here train.reduce rules the loss too.",
             Meaning("loss", factor),
         )
     for what, (fix, meaning) in losses.items():

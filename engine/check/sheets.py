@@ -36,6 +36,7 @@ _PAIR = re.compile(
 # In w5 = 0.4 − 0.041 = 0.359 only the result counts.
 _WORKING = re.compile(r"=(?:[-+*/×()^².0-9e ]+=)+")
 _REASONS = re.compile(r" +(unchanged|\S+:.*)$")
+_COMMENTS = ("#", "//", "```")
 _NOT_FINITE = re.compile(r"[-+]?(nan(\(ind\))?|inf(inity)?)", re.IGNORECASE)
 
 
@@ -74,7 +75,7 @@ def sheets_in(lines: Iterable[str], file: str, timeline: Timeline, at: int = 1) 
     while len(head) < 100 and size < 200_000 and (line := next(lines, None)) is not None:
         head.append(line)
         size += len(line)
-    content = [line.strip() for line in head if line.partition("#")[0].strip()]
+    content = [line.strip() for line in head if line.strip() and not line.lstrip().startswith(_COMMENTS)]
     reader = _Reader(file, timeline, at)
     everything: Iterable[str] = chain(head, lines)
     if content and content[0].startswith("["):
@@ -139,7 +140,7 @@ class _Reader:
     def _typed_records(self, lines: Iterable[str]) -> Iterator[dict[str, tuple[str, int]]]:
         position, record = {"update": (str(self.next_update), 1)}, dict[str, tuple[str, int]]()
         for number, line in enumerate(lines, 1):
-            rest = line.translate(PLAIN_SIGNS).partition("#")[0].strip(" \t\r\n,;")
+            rest = re.split("#|//|```", line.translate(PLAIN_SIGNS))[0].strip(" \t\r\n,;")
             rest = (
                 _WORKING.sub("=", rest[:500]) + rest[500:]
                 if rest.count("=") > 1 and not re.search("[,;]", rest)
@@ -173,7 +174,7 @@ class _Reader:
                 continue
             line, pending = pending + line, ""
             try:
-                record = decoder.decode(line) if line.strip() and not line.startswith("#") else {}
+                record = decoder.decode(line) if line.strip() and not line.startswith(_COMMENTS) else {}
                 if not isinstance(record, dict):
                     raise ValueError("it is not an object")
             except (ValueError, RecursionError) as error:
@@ -218,7 +219,11 @@ class _Reader:
         names = [name.lstrip("# ") for name in names]
         for name in filter(None, names):
             self.name(name, line)
-        body = (row for row in chain(first[start:], rows) if row[1][0][:1] != "#" and row[1] != names)
+        body = (
+            row
+            for row in chain(first[start:], rows)
+            if not row[1][0].startswith(_COMMENTS) and row[1] != names
+        )
         while part := list(islice(body, PART_CELLS // len(names) + 1)):
             for number, cells in (row for row in part if len(row[1]) != len(names)):
                 if len(cells) < width or "".join(cells[len(names) :]).strip():

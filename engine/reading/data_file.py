@@ -101,9 +101,11 @@ def encode(
         raise InputError(*problems)
     kept = complete_rows(inputs + targets)
     if kept.sum() < 1 + bool(spec.test):
-        raise InputError(
-            Problem(f"Only {counted(int(kept.sum()), 'row')} had no missing value.", table.file, 1)
+        emptiest = min(inputs + targets, key=lambda column: column.number_count + column.word_count)
+        cause = (
+            f"Only {counted(int(kept.sum()), 'row')} had no missing value. The emptiest is {emptiest.label}."
         )
+        raise InputError(Problem(cause, table.file, 1))
     fields, names, blocks = [], list[str](), []
     for column in inputs:
         name = word_of(column.header) or f"x{column.number}"

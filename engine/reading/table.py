@@ -1,6 +1,7 @@
 """Reads a data file as people save it into columns of numbers or of categories."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -111,7 +112,7 @@ class Column:
         if _WITH_UNIT.fullmatch(text) and len(self.faults) < 5:
             self.faults.append((line, f"{quoted(text)} has a unit. Leave the plain number."))
         if not looks_numeric(text):
-            word = one_line(text if text == "-" else cell)
+            word = one_line(unicodedata.normalize("NFKC", text if text == "-" else cell))
             return np.nan, self.words.setdefault(word.casefold(), (len(self.words), word, line))[0]
         if _PLAIN[decimal or "point"].fullmatch(text) and (decimal or "," not in text):
             return float(re.sub("[.' ]" if decimal == "comma" else "[,' ]", "", text).replace(",", ".")), -1
