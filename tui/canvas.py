@@ -126,7 +126,7 @@ class Plot:
             kept = np.isfinite(each.low) & np.isfinite(each.high)
             top, bottom = self.row(each.high[kept]), self.row(each.low[kept])
             # With no room for axes, a filled curve still reads as a chart.
-            is_filled = not self.has_axes and each.style == "accent"
+            is_filled = not self.has_axes and len(series) == 1
             self.canvas.band(
                 self.column(each.x[kept]),
                 top,

@@ -10,7 +10,7 @@ from deltastep.engine.numbers import show
 from deltastep.engine.scenario import Scenario
 from deltastep.engine.trying import class_of
 
-from ..drawing import Drawing, Line, Span, cut, fit, left, more, restyled, right, window
+from ..drawing import Drawing, Line, Span, cut, fit, left, more, restyled, right, squeeze, window
 from ..view import View
 
 GUTTER, MOST_COLUMNS = 7, 12
@@ -26,6 +26,7 @@ def _cells(scenario: Scenario, x: Floats, targets: Floats) -> list[str]:
     return [*map(_short, x), *([name] if name else map(_short, targets))]
 
 
+@lru_cache(1)
 def _names(scenario: Scenario) -> list[str]:
     outputs = scenario.layout.outputs
     is_one = len(outputs) == 1 or class_of(scenario, scenario.data.targets[0])
@@ -67,7 +68,7 @@ def draw(view: View, width: int, height: int) -> Drawing:
         lines[min(1, len(lines) - 1)] += [Span("  target ", "dim"), Span(target, "bold")]
         return Drawing("Inputs", lines)
     if not widths or wanted_width(scenario) > width:
-        return _one_row(view, _cells(scenario, data.x[shown], data.targets[shown]), width, height)
+        return _one_row(view, data.x[shown], data.targets[shown], width, height)
     rows, lines = window(len(data), height, shown - height // 2), []
     batch = view.update.rows[: view.place + 1]
     for row in rows:
@@ -96,30 +97,31 @@ def draw(view: View, width: int, height: int) -> Drawing:
     return Drawing("Scaled" if is_scaled else "Inputs", lines, headings)
 
 
-def _one_row(view: View, cells: list[str], width: int, height: int) -> Drawing:
+def _one_row(view: View, x: Floats, targets: Floats, width: int, height: int) -> Drawing:
     """For rows too wide for a table: the target, then each input by name."""
-    session, names, inputs = view.session, _names(view.scenario), len(view.scenario.inputs)
+    session, names = view.session, _names(view.scenario)
     name_width = min(max(map(cell_len, names[:50])), 20)
     across = max(width // (name_width + 11), 1)
-    order, count = [*range(inputs, len(names)), *range(inputs)], -(-len(names) // across)
+    wanted, count = _cells(view.scenario, x[:0], targets), -(-len(names) // across)
     parameter = session.parameter
     followed = (
         parameter.source
         if parameter.layer == 0 and parameter.source and "inputs" not in session.scrolls
         else None
     )
-    keep = None if followed is None else order.index(followed) // across
+    keep = None if followed is None else (len(wanted) + followed) // across
     shown = window(count, height, session.scrolls.get("inputs", 0), keep)
     lines = []
     for line in shown:
         spans = []
-        for place in order[line * across : (line + 1) * across]:
-            size = width // across - name_width - 2
-            name = left(names[place], name_width) if place < inputs else names[place]
-            value = right(cells[place], size + name_width - cell_len(name))
+        for at in range(line * across, min((line + 1) * across, len(names))):
+            place = at - len(wanted)  # below 0, a target
+            name = names[place] if place < 0 else left(squeeze(names[place], name_width), name_width)
+            cell = wanted[at] if place < 0 else _short(x[place])
+            value = right(cell, width // across - 2 - cell_len(name))
             spans += [
                 Span(name, "dim"),
-                Span(f"{value}  ", "bold" if place >= inputs else "still" if cells[place] == "0" else ""),
+                Span(f"{value}  ", "bold" if place < 0 else "still" if cell == "0" else ""),
             ]
         lines.append(spans)
     scaled = "scaled " * bool(view.scenario.dataset and view.scenario.dataset.scale != "none")

@@ -14,7 +14,7 @@ from ..canvas import Canvas
 from ..drawing import Drawing, Span, left, squeeze
 from ..view import View
 
-MOST_EDGES = 48  # with more, only the selected unit's are drawn
+MOST_EDGES = 12  # of a layer with more, only the strongest and the lit ones are drawn
 
 
 def draw(view: View, width: int, height: int) -> Drawing:
@@ -38,8 +38,11 @@ def draw(view: View, width: int, height: int) -> Drawing:
     for layer, block in enumerate(layout.blocks):
         along, lit = np.linspace(0, 1, 2 * max(gap, height * 2)), _lit_edges(view, layer, block)
         x = (lefts[layer] + sizes[layer]) * 2 + 1 + along * (gap * 2 - 3)
-        for (source, unit), weight in np.ndenumerate(block.matrix(view.network.weights)[:-1]):
-            if block.weights <= MOST_EDGES or lit[:, unit].any():
+        weights = block.matrix(view.network.weights)[:-1]
+        is_drawn = lit.copy()
+        is_drawn.flat[np.abs(weights).ravel().argsort()[-MOST_EDGES:]] = True
+        for (source, unit), weight in np.ndenumerate(weights):
+            if is_drawn[source, unit]:
                 y = rows[layer][source] * 4 + 1.5 + along * (rows[layer + 1][unit] - rows[layer][source]) * 4
                 kept = x % 6 < 3 if weight < 0 else x % 4 < 0.6 if weight == 0 else x >= 0
                 strength = abs(weight) / largest if weight else 0
@@ -72,7 +75,7 @@ def draw(view: View, width: int, height: int) -> Drawing:
             )
     legend = "dashed: negative" + ", thick: strong" * (width > 44)
     if any(block.weights > MOST_EDGES for block in layout.blocks):
-        legend = "selected unit only"
+        legend = "strongest weights only"
     return Drawing("Network", canvas.lines(), corner=legend)
 
 

@@ -42,9 +42,12 @@ class Table:
         sources, units = (
             max(map(cell_len, names[:200])) for names in (layout.inputs, list(layout.blocks[-1].layer.units))
         )
-        self.names = min(max(cell_len(each.name) for each in ends), 10) + 1
+        # A bias with a long name runs on into the next column, as its name says where it goes.
+        self.names = (
+            max(cell_len(each.name) for each in ends if each.source is not None or len(each.name) < 6) + 1
+        )
         links = max(sources + 3, units + 3, *(cell_len(layout.link(each)) for each in ends))
-        self.links = min(links, max(width - self.names - 62, 6), 30) + 1 if width >= 56 else 0
+        self.links = min(links, max(width - self.names - 62, 7), 30) + 1 if width >= 56 else 0
         self.decimals = min(max((width - self.names - self.links - 4) // 3 - 5, 3), 9)
         self.numbers = self.decimals + 5
         self.rest = width - 2 - self.names - self.links - 3 * self.numbers - 3
@@ -72,11 +75,11 @@ class Table:
 
     def line(self, parameter: Parameter) -> Line:
         view, session, update = self.view, self.view.session, self.view.update
-        is_selected = parameter == session.parameter
+        is_selected, is_long = parameter == session.parameter, cell_len(parameter.name) >= self.names
         line = [
             Span("▶ " if is_selected else "  ", "accent"),
-            Span(left(parameter.name, self.names), "bold"),
-            Span(left(self._link(parameter), self.links), "dim"),
+            Span(left(parameter.name, self.names + self.links * is_long), "bold"),
+            Span(left(self._link(parameter), self.links * (not is_long)), "dim"),
             Span(
                 number(update.start_value(parameter), decimals=self.decimals), "dim" if update.number else ""
             ),

@@ -114,7 +114,7 @@ def equation_lines(equation: Equation, width: int, symbols: bool = True) -> list
     sizes = [sum(cell_len(piece.text) for piece in form) + 3 for form in forms]
     for place, (form, size) in enumerate(zip(forms, sizes, strict=True)):
         if place and width_of(lines[-1]) + size > width:
-            lines.append([Span(" " * max(min(indent, width - size), 0))])
+            lines.append([Span(" " * (min(indent, width - size) if size <= width else indent))])
         lines[-1].append(Span(" = ", "dim"))
         _flow(
             lines,
