@@ -6,13 +6,14 @@ import subprocess
 import sys
 import threading
 import time
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from . import kernel, memory
+from . import kernel, memory, recording
 
 ENTRIES = ("survey", "record", "inspect", "measure")
 # Inlining these too would multiply the time to compile and gain nothing.
@@ -53,7 +54,7 @@ def call(entry: str, work: float, *arguments: Any) -> Any:
     if _compiled:
         return _compiled[entry](*arguments)
     started = time.perf_counter()
-    result = getattr(kernel, entry)(*map(_as_python, arguments))
+    result = getattr(recording, entry)(*map(_as_python, arguments))
     _spent_as_python += time.perf_counter() - started
     return result
 
@@ -99,12 +100,17 @@ def _compile() -> dict[str, Callable[..., Any]]:
     # _nrt=False drops reference counting, which would cost more than a small network's arithmetic.
     options = {"_nrt": False, "error_model": "numpy"}
     overload(memory.unsigned, inline="always")(lambda index: lambda index: np.uint64(index))
-    for name, function in inspect.getmembers(kernel, inspect.isfunction):
-        if function.__module__ == kernel.__name__:
-            register_jitable(forceinline=name not in CALLED, **options)(function)
+    for module in (kernel, recording):
+        for name, function in inspect.getmembers(module, inspect.isfunction):
+            if function.__module__ == module.__name__:
+                register_jitable(forceinline=name not in CALLED, **options)(function)
+    # Numba's cache watches only an entry's own file, so the name that it is stored under covers the others.
+    fingerprint = zlib.crc32("".join(map(inspect.getsource, (kernel, memory))).encode())
     entries = {}
     for name, arguments in _examples().items():
-        entry = numba.njit(nogil=True, **options)(getattr(kernel, name))
+        function = getattr(recording, name)
+        function.__qualname__ = f"{name}_{fingerprint:x}"
+        entry = numba.njit(nogil=True, **options)(function)
         with suppress(RuntimeError):  # with nowhere to write at all, each process compiles for itself
             entry.enable_caching()
         entry.compile(tuple(map(numba.typeof, arguments)))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from deltastep.engine.edits import DataCell, checked_edit, key_of
+from deltastep.engine.edits import DataCell, checked_edit, key_of, target_of
 from deltastep.engine.errors import InputError, quoted
 from deltastep.engine.expression import as_typed, condition
 from deltastep.engine.loading import load
@@ -85,6 +85,9 @@ class Changes:
         if session.is_at_end and session.timeline.ending == "diverged":
             raise InputError("The run has diverged here. Step back, and edit before it does.")
         self._use([*session.scenario.edits, edit])
+        if isinstance(cell := target_of(session.scenario, edit.key), DataCell):
+            session.settle()
+            session.select_row(cell.row)  # a chosen row shows its new values at once
         ending = (
             "The run ends here, so only the predictions change."
             if session.is_at_end

@@ -18,7 +18,6 @@ class Span(NamedTuple):
 
 
 Line = list[Span]
-NUMBER_WIDTH = 14
 
 
 @dataclass

@@ -1,6 +1,8 @@
 """Whether other random starts succeed where this one failed."""
 
-from concurrent.futures import ThreadPoolExecutor
+import copy
+import threading
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import replace
 
 from .. import compiler
@@ -14,16 +16,26 @@ MOST_WORK = 1e11  # about a minute
 def try_seeds(case: Case, scenario: Scenario, seeds: list[int]) -> list[Result]:
     """Each seed's result, on all cores. A run stops as soon as it has learned."""
 
+    has_ended = threading.Event()
+
+    def progress(label: str) -> None:
+        if has_ended.is_set():  # after Ctrl+C, the trials under way must not hold up the exit
+            raise CancelledError
+        case.progress(label)
+
+    watched = copy.copy(case)
+    watched.progress = progress
+
     def trial(place: int) -> Result:
         reseeded = scenario.with_training(seed=seeds[place])
-        return case.trial(reseeded, f"trying seed {place + 1} of {len(seeds)}", stop_when_good=True)
+        return watched.trial(reseeded, f"trying seed {place + 1} of {len(seeds)}", stop_when_good=True)
 
     compiler.expect(case.work_of(scenario) * len(seeds))
-    pool = ThreadPoolExecutor(compiler.cores())
-    try:
-        return list(pool.map(trial, range(len(seeds))))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    with ThreadPoolExecutor(compiler.cores()) as pool:
+        try:
+            return list(pool.map(trial, range(len(seeds))))
+        finally:
+            has_ended.set()
 
 
 def unlucky_start(case: Case) -> Finding | None:

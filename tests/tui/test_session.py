@@ -131,3 +131,9 @@ def test_reload_keeps_the_place_and_unsaved_edits_and_survives_a_broken_file(min
     shutil.move(mine, mine.with_suffix(".gone"))
     driver.changes.reload_if_changed()
     assert driver.wait().number == 1 and driver.changes.file_error
+
+
+def test_an_edited_row_shows_its_new_target_at_once():
+    driver = Driver("linear-neuron").at(1)
+    driver.changes.edit("data.3.target = 7.25")
+    assert driver.screen().splitlines()[6].split()[:4] == ["3", "0", "1", "7.25"]
