@@ -31,6 +31,16 @@ def no_progress(_: int) -> None:
     pass
 
 
+def _multiples(of: int, after: int, last: int) -> Integers:
+    return np.arange(after - after % of + of, last + 1, of)
+
+
+def _with_predecessors(marks: Integers) -> Integers:
+    if marks[-1] - marks[0] == len(marks) - 1:  # an unbroken run needs no sorting
+        return np.arange(max(marks[0] - 1, 0), marks[-1] + 1)
+    return np.union1d(marks, marks - 1)
+
+
 class Timeline:
     """A run. `timeline[n]` is update n, `timeline[0]` the start and `timeline[-1]` the end.
 
@@ -91,22 +101,16 @@ class Timeline:
         }
 
     def stream(
-        self,
-        values: Sequence[Value],
-        numbers: range,
-        *,
-        each_row: bool = False,
-        progress: Progress = no_progress,
+        self, values: Sequence[Value], numbers: range, *, each_row: bool = False
     ) -> Iterator[list[Floats]]:
         """Columns for a range of updates, a bounded part at a time."""
         size = 64
         while numbers and numbers[0] <= self.last:
             size = min(size * 4, self.part_size(values, each_row, numbers.step))
             part, numbers = numbers[:size], numbers[size:]
-            marks = np.arange(part.start, self.reach(part[-1], progress) + 1, part.step)
+            marks = np.arange(part.start, self.reach(part[-1]) + 1, part.step)
             if len(marks):
                 yield self.columns(values, marks, each_row=each_row)
-                progress(int(marks[-1]))
 
     def columns(self, values: Sequence[Value], marks: Integers, *, each_row: bool = False) -> list[Floats]:
         """A column for each value at these rising updates, which have been reached."""
@@ -123,23 +127,13 @@ class Timeline:
         """Those of these rising updates at which a condition holds, for any of their rows."""
         names, earlier = condition.names(), condition.names(previous=True)
         values = [self.layout.value(name) for name in dict.fromkeys(["update", *names, *earlier])]
-        is_run = marks[-1] - marks[0] == len(marks) - 1
-        wanted = marks
-        if earlier:
-            wanted = (
-                np.arange(max(marks[0] - 1, 0), marks[-1] + 1) if is_run else np.union1d(marks, marks - 1)
-            )
         each_row = self.scenario.batch > 1 and bool(needs_of(values) & (c.ROW_VALUES | c.AFTERWARDS))
-        now = {
-            v.name: column
-            for v, column in zip(values, self.columns(values, wanted, each_row=each_row), strict=True)
-        }
+        columns = self.columns(values, _with_predecessors(marks) if earlier else marks, each_row=each_row)
+        now = {value.name: column for value, column in zip(values, columns, strict=True)}
         numbers = now["update"].astype(np.int64)
         # The line before an update's first is the previous update's last.
-        before = (
-            (np.searchsorted(numbers, numbers) if each_row else np.arange(len(numbers))) if earlier else 0
-        )
-        previous = {name: np.append(np.nan, now[name])[before] for name in earlier}
+        firsts = np.searchsorted(numbers, numbers) if each_row else np.arange(len(numbers))
+        previous = {name: np.append(np.nan, now[name])[firsts] for name in earlier}
         found = numbers[np.broadcast_to(condition.evaluate(now, previous), numbers.shape)]
         return np.intersect1d(found, marks) if len(found) else found
 
@@ -153,12 +147,10 @@ class Timeline:
         """About how long it would take to get this update."""
         number = min(max(number, 1), self.last)
         known = self.reached if number > self.reached else self._nearest_state(number - 1)[0]
-        work = (number - known) * update_work(self.scenario) * 2 + update_work(
-            self.scenario, c.ROW_VALUES
-        ) * 2
-        return compiler.seconds(
-            work + len(self.scenario.data) * 8 * (self.scenario.train.order == "shuffled")
-        )
+        scenario = self.scenario
+        work = (number - known) * update_work(scenario) + update_work(scenario, c.ROW_VALUES)
+        shuffling = 4 * len(scenario.data) if scenario.train.order == "shuffled" else 0
+        return compiler.seconds(2 * (work + shuffling))  # once to reach it, and once to record it
 
     def edited(self, edits: Sequence[Edit]) -> "Timeline":
         """The run with other edits. It takes over what this one knows of their common past."""
@@ -202,13 +194,14 @@ class Timeline:
         done, scout, checkpoints = self.reached, self._scout, self._checkpoints
         to, ending = self.eras.last_of(done, to), self.ending
         start, last = scout.state.copy(), self.last
-        if len(met := self._until_met(done, to)):
-            to, last, ending = int(met[0]), int(met[0]), "until"
+        if met := self._until_met(done, to):
+            to, last, ending = met, met, "until"
         checkpoints.make_room(to)
-        kept = np.arange(done - done % checkpoints.spacing + checkpoints.spacing, to + 1, checkpoints.spacing)
+        kept = _multiples(checkpoints.spacing, done, to)
         marks = np.unique(np.concatenate([Curve.marks(done, to), kept, [to]]))
         try:
             bands, states = scout.survey(marks, checkpoints.spacing)
+            # Only a stretch that comes near overflow is gone through again, update by update.
             is_tame = np.abs(scout.state[c.TOTALS :]).max() < 1e40 and bands[:, ::2].max() < 1e80
             if not is_tame and (broken := self._breaks(done, to)):
                 last, ending = broken, "diverged"
@@ -221,20 +214,17 @@ class Timeline:
         self.curve.add(marks, bands)
         self.last, self.ending, self.reached = last, ending, scout.done
 
-    def _until_met(self, done: int, to: int) -> Integers:
+    def _until_met(self, done: int, to: int) -> int | None:
+        """The first end of an epoch in this stretch at which `until` holds."""
         until, per_epoch = self.scenario.train.until, self.scenario.updates_per_epoch
-        ends = (
-            np.arange(done - done % per_epoch + per_epoch, to + 1, per_epoch)
-            if until
-            else np.zeros(0, np.int64)
-        )
         if until:
+            ends = _multiples(per_epoch, done, to)
             values = [self.layout.value(name) for name in until.names() + until.names(previous=True)]
             size = self.part_size(values, True, per_epoch)
             for first in range(0, len(ends), size):
                 if len(met := self.holds(until, ends[first : first + size])):
-                    return met
-        return ends[:0]
+                    return int(met[0])
+        return None
 
     def _breaks(self, done: int, to: int) -> int | None:
         """The first update in this stretch with a value that is not finite."""

@@ -1,11 +1,11 @@
-"""Where each pane goes in a terminal of a given size. It depends on the scenario, never on the update."""
+"""Where each pane goes in a terminal of a given size. Stepping through updates never moves them."""
 
 from dataclasses import dataclass
 
 from .panes import inputs
 from .session import Session
 
-LEFT_WIDTH, MSE_WIDTH = 84, 27
+LEFT_WIDTH, SIDE_WIDTH, ERROR_WIDTH, MSE_WIDTH, GAP = 84, 34, 50, 27, 2
 
 
 @dataclass(frozen=True)
@@ -40,86 +40,83 @@ def _share(room: int, *wishes: tuple[str, int]) -> dict[str, int]:
 def arrange(session: Session, width: int, height: int) -> Split:
     """`height` is what the header, the note, the timeline and the footer leave."""
     scenario, boxed = session.scenario, is_boxed(width, height)
+    if not (boxed and width >= LEFT_WIDTH + SIDE_WIDTH):
+        return _Column(session, width, boxed, []).arranged(height)
     has_map = len(scenario.given_inputs) <= 2 and len(scenario.data) > 2
-    if not (boxed and width >= LEFT_WIDTH + 34):
-        return _column(session, width, height, boxed, session.picture, with_mse=True)
-    left = min(max(LEFT_WIDTH, width * 11 // 20), 110)
-    pictures = (
-        [session.picture]
-        if session.picture
-        else ["network", "map" if has_map else "try" if len(scenario.test) else "history"]
-    )
+    usual = ["network", "map" if has_map else "try" if len(scenario.test) else "history"]
+    pictures = [session.picture] if session.picture else usual
     mse = max(height // 3, 9) if len(pictures) > 1 or height < 40 else 14
     sizes = [(height - mse + place) // len(pictures) for place in range(len(pictures))]
     side = down(*zip(sizes, pictures, strict=True), (mse, "mse"))
-    return across(
-        (left, _column(session, left, height, boxed, "", with_mse=False, taken=pictures)),
-        (width - left, side),
-    )
+    left = min(max(LEFT_WIDTH, width * 11 // 20), 110)
+    return across((left, _Column(session, left, boxed, pictures).arranged(height)), (width - left, side))
 
 
-def _column(
-    session: Session,
-    width: int,
-    height: int,
-    boxed: bool,
-    picture: str,
-    with_mse: bool,
-    taken: list[str] | None = None,
-) -> Split:
-    scenario, layout, frame = session.scenario, session.layout, 1 + boxed
-    gap = 0 if boxed else 2
-    rows = len(scenario.given_inputs) // scenario.grid if scenario.grid else len(scenario.data)
-    top = max(
-        len(layout.outputs) + 1,
-        rows,
-        3 + (scenario.layers[-1].activation != "linear" and len(layout.outputs) == 1),
-    )
-    top = (
-        top
-        if scenario.grid or inputs.wanted_width(scenario) < width // 2
-        else max(len(layout.outputs) + 1, min(len(scenario.inputs) + 1, 8), 4)
-    )
-    weights = (
-        layout.blocks[session.parameter.layer].units + 1 if session.is_matrix else layout.parameter_count
-    )
-    weights = max(weights, 3)
-    is_reading = session.inside is not None or session.focus == "why" or session.unit is not None
-    fewest = 9 if weights <= 12 and not is_reading else 6
-    sizes = _share(
-        height - 3 * frame,
-        ("weights", 2), ("top", 3), ("why", 4), ("weights", min(weights, fewest)), ("top", min(top, 4)),
-        ("why", 7 if boxed or is_reading else 6), ("weights", min(weights, 13)), ("top", min(top, 6)),
-        ("why", 8),
-        ("top", min(top, 9)), ("weights", min(weights, 24)), ("spare", height),
-    )  # fmt: skip
-    extras = ["history", *["try"] * (len(scenario.test) > 0 or session.trial is not None), "network"]
-    others = [name for name in extras if name not in (taken or [picture])][:2]
-    spare = sizes["spare"] if others and sizes["spare"] >= 5 + frame else 0
-    sizes["weights" if weights > sizes["weights"] else "why"] += sizes["spare"] - spare
-    top, middle, bottom = (sizes[name] + frame for name in ("top", "weights", "why"))
-    wanted = inputs.wanted_width(scenario) + 4 * boxed
-    first = (
-        max(wanted, 20 + 4 * boxed)
-        if wanted <= width // 2
-        else max(width - 50 - gap - 4 * boxed, width * 3 // 8)
-    )
-    upper = across((first, "inputs"), (gap, ""), (width - first - gap, "error"))
-    mse = max(MSE_WIDTH, width // 3) + 4 * boxed if with_mse and width >= 60 else 0
+class _Column:
+    """Inputs and error, the weights, and the arithmetic. Without a side column it holds the pictures too."""
 
-    def beside_mse(pane: str) -> Split:
-        return across((width - mse - gap * bool(mse), pane), (gap * bool(mse), ""), (mse, "mse"))
+    def __init__(self, session: Session, width: int, boxed: bool, at_the_side: list[str]) -> None:
+        self.session, self.width, self.boxed, self.at_the_side = session, width, boxed, at_the_side
+        self.scenario, self.frame = session.scenario, 1 + boxed
+        self.is_reading = session.inside is not None or session.focus == "why" or session.unit is not None
 
-    if picture in ("map", "try"):
-        return down((top, upper), (middle + bottom + spare, beside_mse(picture)))
-    if picture:  # it takes the weights' place, and what the arithmetic can spare
-        least = min(bottom, frame + (6 if is_reading else 4))
-        middle, bottom, spare = middle + bottom + spare - least, least, 0
-    lower = "why" if is_reading and not boxed else beside_mse("why")
-    half = width // 2 * (len(others) > 1)
-    extra = across(
-        (width - half - gap * bool(half), (others or [""])[0]),
-        (gap * bool(half), ""),
-        (half, others[-1] if half else ""),
-    )
-    return down((top, upper), (middle, picture or "weights"), (bottom, lower), (spare, extra))
+    def arranged(self, height: int) -> Split:
+        picture, extras = "" if self.at_the_side else self.session.picture, self._extras()
+        top, middle, bottom, spare = self._heights(height, has_extras=bool(extras))
+        upper = self._pair("inputs", "error", self.width - self._inputs_width())
+        if picture in ("map", "try"):
+            return down((top, upper), (middle + bottom + spare, self._beside_mse(picture)))
+        if picture:  # it takes the weights' place, and what the arithmetic can spare
+            least = min(bottom, self.frame + (6 if self.is_reading else 4))
+            middle, bottom, spare = middle + bottom + spare - least, least, 0
+        lower = "why" if self.is_reading and not self.boxed else self._beside_mse("why")
+        extra = self._pair(extras[0], extras[1], self.width // 2) if len(extras) > 1 else "".join(extras)
+        return down((top, upper), (middle, picture or "weights"), (bottom, lower), (spare, extra))
+
+    def _pair(self, first: str, second: str, second_width: int) -> Split:
+        """Panes without boxes get a gap, which comes out of the second's width."""
+        gap = 0 if self.boxed else GAP
+        return across((self.width - second_width, first), (gap, ""), (second_width - gap, second))
+
+    def _beside_mse(self, pane: str) -> Split | str:
+        if self.at_the_side or self.width < 60:
+            return pane
+        return self._pair(pane, "mse", max(MSE_WIDTH, self.width // 3) + (4 if self.boxed else GAP))
+
+    def _extras(self) -> list[str]:
+        """Pictures for any height that is left over."""
+        can_try = len(self.scenario.test) > 0 or self.session.trial is not None
+        shown = [*self.at_the_side, self.session.picture]
+        return [name for name in ("history", *["try"] * can_try, "network") if name not in shown][:2]
+
+    def _inputs_width(self) -> int:
+        sides = 4 * self.boxed
+        wanted = inputs.wanted_width(self.scenario) + sides
+        if wanted <= self.width // 2:
+            return max(wanted, 20 + sides)
+        return max(self.width - ERROR_WIDTH - (sides or GAP), self.width * 3 // 8)
+
+    def _top_lines(self) -> int:
+        """What the inputs and the error could use."""
+        scenario, outputs = self.scenario, len(self.scenario.layout.outputs)
+        error = outputs + 1 if outputs > 1 else 3 + (scenario.layers[-1].activation != "linear")
+        if scenario.grid:
+            return max(error, len(scenario.given_inputs) // scenario.grid)
+        is_table = inputs.wanted_width(scenario) < self.width // 2
+        return max(error, len(scenario.data) if is_table else min(max(len(scenario.inputs) + 1, 4), 8))
+
+    def _heights(self, height: int, has_extras: bool) -> tuple[int, int, int, int]:
+        session, top = self.session, self._top_lines()
+        matrix = session.layout.blocks[session.parameter.layer].units + 1
+        weights = max(matrix if session.is_matrix else session.layout.parameter_count, 3)
+        fewest = 9 if weights <= 12 and not self.is_reading else 6
+        sizes = _share(
+            height - 3 * self.frame,
+            *[("weights", 2), ("top", 3), ("why", 4), ("weights", min(weights, fewest))],
+            *[("top", min(top, 4)), ("why", 7 if self.boxed or self.is_reading else 6)],
+            *[("weights", min(weights, 13)), ("top", min(top, 6)), ("why", 8)],
+            *[("top", min(top, 9)), ("weights", min(weights, 24)), ("spare", height)],
+        )
+        spare = sizes["spare"] if has_extras and sizes["spare"] >= 5 + self.frame else 0
+        sizes["weights" if weights > sizes["weights"] else "why"] += sizes["spare"] - spare
+        return sizes["top"] + self.frame, sizes["weights"] + self.frame, sizes["why"] + self.frame, spare

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from ..timeline import Timeline
 from .causes import explain_differences
 from .comparison import compare
-from .sheets import Sheet, lines_in, sheets_in
+from .formats import lines_in, sheets_in
+from .sheets import Sheet
 from .verdict import Verdict
 
 __all__ = ["Verdict", "check", "lines_in", "sheets_in"]

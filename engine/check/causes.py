@@ -10,7 +10,7 @@ from itertools import combinations, product
 import numpy as np
 
 from ..errors import listed
-from ..layout import PARAMETER
+from ..layout import DELTA, PARAMETER
 from ..memory import Flags
 from ..timeline import Timeline
 from .comparison import KEPT_VALUES, Comparison, differs
@@ -69,7 +69,7 @@ class _Inquiry:
 
     def fits(self, suspects: Sequence[Suspect]) -> list[Fit]:
         claims, values = self.claims, self.lineup.values(suspects)
-        exact = claims.matches(values) | (claims.gap(values) <= claims.by_float32 * 2.0**-22)
+        exact = claims.matches(values) | claims.is_within_float64(values)
         near = exact | claims.is_allowed(values)
         reach = np.maximum(np.where(exact, claims.unit, 2 * claims.reach), 1e-13 * np.abs(claims.yours))
         # Short numbers that are the very same, as a perceptron's are, say more than their few digits.
@@ -82,14 +82,12 @@ class _Inquiry:
     def with_rates(self, suspects: Sequence[Suspect], most_digits: int) -> list[Suspect]:
         """Solved on the most telling value of the earliest update that a rate can affect."""
         claims = self.claims
-        can_tell = (
-            self.strays & np.isfinite(claims.yours) & ((claims.update > 1) | (self.stages >= PARAMETER - 1))
-        )
+        can_tell = self.strays & np.isfinite(claims.yours) & ((claims.update > 1) | (self.stages >= DELTA))
         can_tell &= self.wrong | ~(self.wrong & can_tell).any()
         if not can_tell.any():
             return []
         is_early = can_tell & (claims.update == claims.update[can_tell].min())
-        is_linear = is_early & (self.stages <= PARAMETER) & (self.stages >= PARAMETER - 1)
+        is_linear = is_early & (self.stages <= PARAMETER) & (self.stages >= DELTA)
         clue = np.where(
             is_linear if is_linear.any() else is_early, claims.gap(claims.right) / claims.unit, -1
         ).argmax()

@@ -94,6 +94,10 @@ class Claims:
     def matches(self, values: Floats) -> Flags:
         return self.reads_as(values) | self.reads_as(values, self.padded_unit())
 
+    def is_within_float64(self, values: Floats) -> Flags:
+        """Whether each is off by no more than another order of float64 operations could make it."""
+        return np.asarray(self.gap(values) <= self.by_float32 * 2.0**-22)
+
     def is_allowed(self, values: Floats) -> Flags:
         """Whether each is within rounding by hand or by float32 of the value."""
         return np.asarray(self.gap(values) <= self.reach)

@@ -80,7 +80,7 @@ def _add(result: Comparison, claims: Claims, allowances: Allowances) -> None:
     result.precise += int(np.count_nonzero(claims.is_exact & has_many_digits))
     if not claims.is_exact.all():
         claims = allowances.granted(claims, result.names)
-        strays = ~claims.is_exact & (claims.gap(claims.right) > claims.by_float32 * 2.0**-22)
+        strays = ~claims.is_exact & ~claims.is_within_float64(claims.right)
         # Float64's own noise is no difference. Who is right to nine digits elsewhere did not use
         # float32, and carried all the digits that they printed.
         claims = replace(claims, is_exact=~strays)

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-from .. import compiler
-from ..machine import update_work
 from ..timeline import Timeline
 from . import data, pace, start, units
 from .case import Case, Finding
@@ -13,17 +11,14 @@ __all__ = ["Finding", "diagnose"]
 
 def diagnose(timeline: Timeline, progress: Callable[[str], object] = lambda _: None) -> list[Finding]:
     """Findings, the most important first. `progress` is told of the work, and may raise to give it up."""
-    compiler.expect(min(timeline.last, 10**7) * update_work(timeline.scenario) * 10)
     case = Case(timeline, progress)
-    always = [data.overfitting(case), data.never_moves(case)]
-    if case.has_learned or data.is_down_to_noise(case):
-        noise = (
-            ""
-            if case.has_learned
-            else " What is left follows no pattern, so it looks like noise in the rows."
-        )
-        return list(filter(None, always)) or [
-            Finding("learned", f"It has learned: {case.standing(case.result)}.{noise}")
+    always = list(filter(None, [data.overfitting(case), data.never_moves(case)]))
+    learned = f"It has learned: {case.standing(case.result)}."
+    if case.has_learned:
+        return always or [Finding("learned", learned)]
+    if data.is_down_to_noise(case):
+        return always or [
+            Finding("learned", f"{learned} What is left follows no pattern, so it looks like noise.")
         ]
     # What no amount of training can mend comes first, then causes, then their symptoms.
     limits = [
@@ -39,8 +34,6 @@ def diagnose(timeline: Timeline, progress: Callable[[str], object] = lambda _: N
     unlucky = None if any(limits) or symmetric or scales or case.has_diverged else start.unlucky_start(case)
     symptoms = [] if case.has_diverged else [units.dead_units(case), units.saturated_units(case)]
     found = list(filter(None, [scales, rate, *limits, held, symmetric, unlucky, *symptoms, epochs, *always]))
-    return (
-        sorted(found, key=lambda finding: finding.is_minor)
-        if any(f.id != "never_moves" for f in found)
-        else [pace.stalled(case), *found]
-    )
+    if all(finding.id == "never_moves" for finding in found):
+        return [pace.stalled(case), *found]
+    return sorted(found, key=lambda finding: finding.is_minor)
