@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from .arrangement import Split, arrange, is_boxed
 from .changes import Changes
 from .drawing import Drawing, Line, Span, fit, framed, paragraph
@@ -33,6 +35,7 @@ class Page:
         return next((name for name, (columns, rows) in self.places.items() if x in columns and y in rows), "")
 
 
+@np.errstate(all="ignore")  # a run that overflows is drawn like any other
 def compose(changes: Changes, width: int, height: int, run: Callable[[str], object] = lambda _: None) -> Page:
     session, page = changes.session, Page()
     if width < SMALLEST[0] or height < SMALLEST[1]:

@@ -22,7 +22,7 @@ class Estimate(NamedTuple):
             return "cannot tell here"
         if self.doubt < 1e-9 and (self.value == 0 or abs(self.value) >= 1e-4):
             return show(gradient if round(self.value, 9) == round(gradient, 9) else self.value)
-        digits = min(int(math.log10(abs(self.value) / (self.doubt or 1e-300))), 9)
+        digits = int(math.log10(min(abs(self.value) / self.doubt, 1e9))) if self.doubt else 9
         return "≈ " + show(float(f"{self.value:.{digits}g}"))
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from ..timeline import Timeline
 from . import data, pace, start, units
 from .case import Case, Finding
@@ -9,6 +11,7 @@ from .case import Case, Finding
 __all__ = ["Finding", "diagnose"]
 
 
+@np.errstate(all="ignore")  # a run that overflows is examined like any other
 def diagnose(timeline: Timeline, progress: Callable[[str], object] = lambda _: None) -> list[Finding]:
     """Findings, the most important first. `progress` is told of the work, and may raise to give it up."""
     case = Case(timeline, progress)

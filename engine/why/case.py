@@ -49,8 +49,7 @@ class Case:
         self.end = timeline.nearest(timeline.last, lambda done: progress(f"training: update {done:,}"))
         self.scenario, self.data = timeline.scenario, self.end.scenario.data
         self.has_diverged, self.result = timeline.ending == "diverged", _result_of(timeline)
-        with np.errstate(all="ignore"):
-            variance = float(self.data.targets.var(axis=0).mean())
+        variance = float(self.data.targets.var(axis=0).mean())
         # The error of always answering the mean; where the targets never vary, the error at the start.
         self.baseline: float = variance if np.ptp(self.data.targets, axis=0).any() else timeline[0]["mse"]
         self.goal = max(self.baseline * GOAL_SHARE, 1e-20)

@@ -48,8 +48,7 @@ def out_of_range(case: Case) -> Finding | None:
         if case.layout.is_perceptron
         else targets.clip(low, high)
     )
-    with np.errstate(over="ignore"):
-        gaps = (targets - nearest) ** 2
+    gaps = (targets - nearest) ** 2
     if gaps.mean() <= case.goal:
         return None
     case.floor = max(case.floor, float(gaps.mean()))
@@ -67,8 +66,7 @@ def _same_inputs(case: Case) -> tuple[np.typing.NDArray[np.intp], Floats]:
     x, targets = case.data.x + 0.0, case.data.targets
     groups = np.unique(x.view(f"V{x.shape[1] * 8}").ravel(), return_inverse=True)[1]
     means = np.column_stack([np.bincount(groups, column) / np.bincount(groups) for column in targets.T])
-    with np.errstate(all="ignore"):
-        return groups, (targets - means[groups]) ** 2
+    return groups, (targets - means[groups]) ** 2
 
 
 def contradictory_rows(case: Case) -> Finding | None:
@@ -88,12 +86,11 @@ def contradictory_rows(case: Case) -> Finding | None:
 
 def _linear_floor(x: Floats, targets: Floats, has_bias: bool, rank: int) -> float:
     """The least MSE of any linear map that passes only `rank` directions, as a narrow layer does."""
-    with np.errstate(all="ignore"):
-        if has_bias:
-            x, targets = x - x.mean(axis=0), targets - targets.mean(axis=0)
-        x = x / np.maximum(np.abs(x).max(axis=0), 1e-300)
-        if not (np.isfinite(x).all() and np.abs(targets).max() < 1e100):
-            return 0.0
+    if has_bias:
+        x, targets = x - x.mean(axis=0), targets - targets.mean(axis=0)
+    x = x / np.maximum(np.abs(x).max(axis=0), 1e-300)
+    if not (np.isfinite(x).all() and np.abs(targets).max() < 1e100):
+        return 0.0
     fitted = x @ np.linalg.lstsq(x, targets, rcond=None)[0]
     lost = np.linalg.svd(fitted, compute_uv=False)[rank:]
     return float((((targets - fitted) ** 2).sum() + (lost**2).sum()) / targets.size)

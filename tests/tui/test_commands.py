@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import AND, CASES, command, neuron
+from helpers import AND, CASES, Driver, command, neuron, random_scenario
 
 from deltastep.engine import Timeline, load
 from deltastep.scenarios import COURSE
@@ -142,3 +142,14 @@ def test_shell_completion(words):
     }
     done = subprocess.run(DELTASTEP, env=os.environ | environment, capture_output=True, text=True)
     assert done.stdout == "plain,xor-hidden\n"
+
+
+@pytest.mark.parametrize("size", [1e-300, 1e-160, 1e160, 1e300])
+@pytest.mark.parametrize("seed", range(6))
+def test_extreme_numbers_get_an_answer_everywhere(folder, seed, size):
+    spec = random_scenario(seed)
+    spec["train"]["decay"] = size if size < 1 else 0
+    spec["data"] = [row | {"x": [x * size for x in row["x"]]} for row in spec["data"]]
+    (folder / "s.json").write_text(json.dumps(spec))
+    assert all(command(name, "s.json").out for name in ("run", "why", "explain", "trace"))
+    assert "Weights" in Driver(spec).at(10**6).screen(160, 48)
