@@ -17,7 +17,8 @@ def run(folder) -> None:
         f"{sum(hits.values()) / (50 * len(BUGS)):.1%}",
         "95%",
     )
-    report("  least often", f"{worst}, {hits[worst]} of 50")
+    if hits[worst] < 50:
+        report("  least often", f"{worst}, {hits[worst]} of 50")
     for arithmetic in ("float64", "float32", "hand"):
         verdicts = [
             correct_verdict(seed, digits, arithmetic) for seed in range(100, 130) for digits in range(3, 13)
@@ -32,7 +33,7 @@ def run(folder) -> None:
     report("one update, with every cause and pair tried", f"{took:.2f} s", "1 s")
     for label, only in (
         ("10 columns", ["--only", "update,w1,w2,w3,w4,w5,w6,w7,w8,loss"]),
-        ("all 58 columns", []),
+        ("every column", []),
     ):
         with (folder / "log.csv").open("w") as log:
             command("trace", *mazur(100_000), "--format", "csv", *only, to=log)

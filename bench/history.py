@@ -29,7 +29,9 @@ def run(_) -> None:
 
     small, large = (command("run", *mazur(updates))[1] for updates in (10**7, 10**8))
     report(
-        "memory at 100 million updates, over 10 million", f"{large - small:+.0f} MB ({large:.0f} MB)", "50 MB"
+        "memory at 100 million updates, over 10 million",
+        f"{round(large - small):+} MB ({large:.0f} MB)",
+        "50 MB",
     )
     for lines in (100_000, 400_000):
         took, peak = command("trace", *mazur(lines), "--format", "csv")

@@ -20,7 +20,7 @@ ENTRIES = ("survey", "record", "inspect", "measure")
 CALLED = (*ENTRIES, "train", "predict", "evaluate", "row_loss")
 
 # Seconds for one unit of work: one weight on one row, with a fixed part for each row.
-PYTHON_PACE, COMPILED_PACE = 2.0e-7, 8e-10
+PYTHON_PACE, COMPILED_PACE = 2.0e-7, 5e-10
 LOADING_TIME = 0.5  # what Numba takes to start, when its cache is filled
 LONGEST_AS_PYTHON = 5.0  # one call that would take longer waits for a compiler that is on its way
 

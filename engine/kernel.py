@@ -79,7 +79,10 @@ def wide_sums(m: Memory, source: int, first: int, units: int, at: int) -> None:
 
 
 def four_sums(m: Memory, source: int, first: int, units: int, at: int, unit: int) -> None:
-    """The nets of four neighbouring units, whose additions do not wait for each other."""
+    """The nets of four neighbouring units, whose additions do not wait for each other.
+
+    They are the outputs too, unless an activation then replaces them.
+    """
     one, two, three = unsigned(1), unsigned(2), unsigned(3)
     w, value = m.weight, m.out[source]
     a, b, d, e = w[at] * value, w[at + one] * value, w[at + two] * value, w[at + three] * value
@@ -88,6 +91,7 @@ def four_sums(m: Memory, source: int, first: int, units: int, at: int, unit: int
         a, b = a + w[at] * value, b + w[at + one] * value
         d, e = d + w[at + two] * value, e + w[at + three] * value
     m.net[unit], m.net[unit + one], m.net[unit + two], m.net[unit + three] = a, b, d, e
+    m.out[unit], m.out[unit + one], m.out[unit + two], m.out[unit + three] = a, b, d, e
 
 
 def weighted_sum(m: Memory, source: int, first: int, units: int, at: int) -> float:
@@ -113,8 +117,9 @@ def forward(n: Network, m: Memory, x: Floats, row: int) -> None:
         while summed + unsigned(4) <= units:
             four_sums(m, source, first, units, start + summed, first + summed)
             summed += unsigned(4)
-        for unit in range(first, first + summed):
-            m.out[unit] = activate(activation, m.net[unit], n.fires_at_zero)
+        if activation != c.LINEAR or units >= WIDE:
+            for unit in range(first, first + summed):
+                m.out[unit] = activate(activation, m.net[unit], n.fires_at_zero)
         for j in range(summed, units):
             net = weighted_sum(m, source, first, units, start + j)
             m.net[first + j], m.out[first + j] = net, activate(activation, net, n.fires_at_zero)
@@ -127,11 +132,12 @@ def backward(n: Network, m: Memory, row: int) -> float:
     last = len(n.layers) - 1
     first, activation = n.layers[last, c.FIRST_UNIT], n.layers[last, c.ACTIVATION]
     squares = 0.0
+    # Cross-entropy's derivative cancels the slope.
+    has_no_slope = n.cross_entropy or activation == c.LINEAR
     for j in range(n.layers[last, c.UNITS]):
         error = n.targets[row, j] - m.out[first + j]
         squares += error * error
-        # Cross-entropy's derivative cancels the slope.
-        slope = 1.0 if n.cross_entropy else slope_at(activation, m.out[first + j])
+        slope = 1.0 if has_no_slope else slope_at(activation, m.out[first + j])
         m.slope[first + j], m.signal[first + j] = slope, error * (n.error_scale * slope)
     if activation == c.SOFTMAX:
         softmax_signals(n, m, row, first)
