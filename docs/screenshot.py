@@ -68,7 +68,7 @@ def as_svg(app: DeltastepApp) -> str:
 
 async def main() -> None:
     app = DeltastepApp(load("xor-hidden"), at=1602)
-    async with app.run_test(size=(136, 38)) as pilot:
+    async with app.run_test(size=(136, 39)) as pilot:
         await pilot.press("down")
         await pilot.pause(1.5)  # for the slower figures
         Path(__file__).with_suffix(".svg").write_text(as_svg(app), encoding="utf-8")
