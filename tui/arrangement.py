@@ -43,9 +43,9 @@ def arrange(session: Session, width: int, height: int) -> Split:
     if not (boxed and width >= LEFT_WIDTH + SIDE_WIDTH):
         return _Column(session, width, boxed, []).arranged(height)
     has_map = len(scenario.given_inputs) <= 2 and len(scenario.data) > 2
-    usual = ["network", "map" if has_map else "try" if len(scenario.test) else "history"]
+    usual = ["network", *(["map"] if has_map else ["try"] if len(scenario.test) else [])]
     pictures = [session.picture] if session.picture else usual
-    mse = max(height // 3, 9) if len(pictures) > 1 or height < 40 else 14
+    mse = height // 2 if pictures == ["network"] else max(height // 3, 9)
     sizes = [(height - mse + place) // len(pictures) for place in range(len(pictures))]
     side = down(*zip(sizes, pictures, strict=True), (mse, "mse"))
     left = min(max(LEFT_WIDTH, width * 11 // 20), 110)

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from deltastep.engine.explain.calculation import Calculation
+from deltastep.engine.explain.calculation import Calculation, Explainer
 from deltastep.engine.explain.parameters import follows_delta_rule
 from deltastep.engine.explain.terms import Equation, Piece
+from deltastep.engine.numbers import show
 
-from ..drawing import Drawing, Line, Span, more, paragraph, width_of, window
+from ..drawing import Drawing, Line, Span, cut, more, paragraph, width_of, window
 from ..view import View
 
 
@@ -51,7 +52,9 @@ def _arranged(view: View, calculations: list[Calculation], width: int, height: i
     full = [line for block in blocks for lines in block for line in lines]
     if view.step:
         claim = _claim(view, width)
-        return claim + full if len(claim + full) > height else full + claim
+        if len(claim + full) > height:
+            return claim + full
+        return full + claim + _earlier(view, width, height - len(full + claim))
     if view.session.unit:
         return full
     gradient, step = blocks
@@ -62,6 +65,18 @@ def _arranged(view: View, calculations: list[Calculation], width: int, height: i
     is_tight = len(gradient[-1]) + len(step[0]) > height
     step[0] = equation_lines(calculations[1].equations[0], width, symbols=not is_tight)
     return [line for lines in (gradient[-1], *step, *gradient[:-1]) for line in lines]
+
+
+def _earlier(view: View, width: int, room: int) -> list[Line]:
+    """Spare lines hold the results that led here, the latest first."""
+    inside, lines = view.session.inside or 0, list[Line]()
+    if room < 4 or view.scenario.batch > 1:
+        return []
+    explainer = Explainer(view.update, estimates=False)
+    for index in range(inside - 1, max(inside - room, -1), -1):
+        equation = explainer.explain(explainer.steps[index]).equations[-1]
+        lines.append([Span(cut(f"{equation.left.text} = {show(equation.result)}", width), "dim")])
+    return [[], *lines]
 
 
 def _block(view: View, calculation: Calculation, width: int) -> list[list[Line]]:
