@@ -124,7 +124,7 @@ class DeltastepApp(App[None]):
         return action not in ("do", "flip") or len(self.screen_stack) == 1
 
     async def action_do(self, name: str) -> None:
-        job = self.session.jobs.current
+        job, self.board.key_at = self.session.jobs.current, time.monotonic()
         if job and job.kind == "search" and job.is_noticeable and name != "quit":
             name = "stop"
         if name in self._direct:

@@ -1,5 +1,7 @@
 """Work that must not hold up a key: one job that the user waits for, and figures that arrive afterwards."""
 
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Hashable
@@ -38,6 +40,8 @@ def _in_thread(
     post: Post, work: Callable[[], T], then: Callable[[T], object], failed: Callable[[Exception], object]
 ) -> None:
     def run() -> None:
+        if sys.platform == "linux":  # where this is per thread, and lets a key overtake the work
+            os.nice(19)
         try:
             result = work()
         except Cancelled:
@@ -96,6 +100,10 @@ class Figures:
     def latest(self, name: str) -> Any:
         """For pictures, where one that lags is better than one that flickers."""
         return self._values.get(name, (None, None))[1]
+
+    @property
+    def is_wanted(self) -> bool:
+        return bool(self._wanted)
 
     def clear(self) -> None:
         self._values, self._wanted = {}, {}

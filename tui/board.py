@@ -15,7 +15,8 @@ from .changes import Changes
 from .drawing import Line
 from .page import FOCUSABLE, Page, compose
 
-FRAME = 0.012  # keys that come faster than this share a paint
+FRAME = 0.016  # keys that come faster than this share a paint
+PAUSE = 0.07  # slow figures wait for a pause in the keys, as their thread would slow the paints
 
 
 class Board(Widget):
@@ -26,7 +27,7 @@ class Board(Widget):
         super().__init__()
         self.changes, self.session, self.run = changes, changes.session, run
         self.page, self._strips, self._contents = Page(), list[Strip](), list[object]()
-        self._drawn_at, self._is_due = 0.0, False
+        self.key_at, self._drawn_at, self._is_due = 0.0, 0.0, False
 
     def redraw(self) -> None:
         if not self._is_due:
@@ -41,7 +42,7 @@ class Board(Widget):
         self._is_due, (width, height), is_dark = False, self.size, self.app.current_theme.dark
         self.session.settle()
         self.page = compose(self.changes, width, height, self.run)
-        self.session.figures.work()
+        self._start_figures()
         contents: list[object] = [(is_dark, [span[:2] for span in line]) for line in self.page.lines]
         if len(contents) != len(self._contents):
             self._strips, self._contents = [Strip([])] * height, [None] * height
@@ -50,6 +51,13 @@ class Board(Widget):
                 self._strips[y] = Strip(_segments(line, is_dark), width)
                 self.refresh(Region(0, y, width, 1))
         self._contents, self._drawn_at = contents, time.monotonic()
+
+    def _start_figures(self) -> None:
+        wait = self.key_at + PAUSE - time.monotonic()
+        if wait <= 0:
+            self.session.figures.work()
+        elif self.session.figures.is_wanted:
+            self.set_timer(wait, self._start_figures)
 
     def render_lines(self, crop: Region) -> list[Strip]:
         if len(self._strips) != self.size.height or (
