@@ -8,6 +8,7 @@ from rich.segment import Segment
 from textual import events
 from textual.geometry import Region
 from textual.strip import Strip
+from textual.timer import Timer
 from textual.widget import Widget
 
 from . import palette
@@ -28,6 +29,7 @@ class Board(Widget):
         self.changes, self.session, self.run = changes, changes.session, run
         self.page, self._strips, self._contents = Page(), list[Strip](), list[object]()
         self.key_at, self._drawn_at, self._is_due = 0.0, 0.0, False
+        self._pause: Timer | None = None
 
     def redraw(self) -> None:
         if not self._is_due:
@@ -53,11 +55,13 @@ class Board(Widget):
         self._contents, self._drawn_at = contents, time.monotonic()
 
     def _start_figures(self) -> None:
+        if self._pause:  # one timer at a time, however long a key is held
+            self._pause.stop()
         wait = self.key_at + PAUSE - time.monotonic()
         if wait <= 0:
             self.session.figures.work()
         elif self.session.figures.is_wanted:
-            self.set_timer(wait, self._start_figures)
+            self._pause = self.set_timer(wait, self._start_figures)
 
     def render_lines(self, crop: Region) -> list[Strip]:
         if len(self._strips) != self.size.height or (
