@@ -14,10 +14,10 @@ def bundled_path(name: str) -> Path | None:
     return Path(scenarios.__file__).resolve().with_name(f"{name}.yaml") if name in course() else None
 
 
-def describe(name: str) -> tuple[str, str]:
-    """A lesson's title and what it is about, without the cost of checking the whole file."""
+def describe(name: str) -> str:
+    """What a lesson is about, without the cost of checking the whole file."""
     from .reading.tree import parse
 
     path = bundled_path(name)
     keys = parse(path.read_text(encoding="utf-8"), name)[0] if path else {}
-    return keys["title"], " ".join(keys["about"].split())
+    return " ".join(keys["about"].split())

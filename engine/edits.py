@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -13,6 +14,7 @@ from .errors import InputError, counted, did_you_mean, quoted
 from .layout import Parameter
 from .memory import Floats, Network
 from .network import network_of
+from .numbers import END
 from .scenario import Edit, Rows, Scenario, frozen_array
 
 MOST_COPIED = 50_000_000  # numbers, over the copies of the data that edited rows need
@@ -88,6 +90,11 @@ def _edited_row(scenario: Scenario, cell: DataCell, value: float) -> Floats:
     given = scenario.data.x[cell.row : cell.row + 1, : len(scenario.given_inputs)].copy()
     given[0, cell.column] = value
     return scenario.with_features(given)
+
+
+def last_common_update(edits: Sequence[Edit], others: Sequence[Edit]) -> int:
+    """The last update that runs with these two lists of edits are sure to share."""
+    return min((edit.after for _, edit in set(enumerate(edits)) ^ set(enumerate(others))), default=END)
 
 
 @dataclass(frozen=True, eq=False)

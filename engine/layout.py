@@ -110,6 +110,11 @@ class Layout:
         self._found: dict[str, Value] = {}
 
     @cached_property
+    def row_cells(self) -> Integers:
+        """The cells whose values belong to one row."""
+        return np.arange(self.first_row_cell, self.size)
+
+    @cached_property
     def units(self) -> dict[str, Unit]:
         return {
             name: Unit(name, index, place, block.first_unit + place)

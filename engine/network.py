@@ -9,7 +9,7 @@ from .scenario import Normal, Scenario, Start, Uniform
 
 def error_scale(scenario: Scenario) -> float:
     """The factor between an output's error and −∂(row loss)/∂out. The perceptron rule has none."""
-    if scenario.layers[-1].activation in ("step", "sign"):
+    if scenario.layout.is_perceptron:
         return 1.0
     return {"squared": 2.0, "mean_squared": 2.0 / len(scenario.layers[-1].units)}.get(
         scenario.train.loss, 1.0

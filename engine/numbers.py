@@ -5,6 +5,8 @@ import re
 
 from .errors import InputError, quoted
 
+MOST_UPDATES = 10**12
+END = 10 * MOST_UPDATES  # an update number past the end of any run
 MINUS = "−"
 PLAIN_SIGNS = str.maketrans("−–‒‑﹣－\u00a0\u202f", "------  ")  # noqa: RUF001
 UNSIGNED = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"

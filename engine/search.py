@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .expression import Expression
+from .numbers import END
 from .timeline import Progress, Timeline, no_progress
 
 
@@ -14,7 +15,7 @@ def search(
     start: int,
     *,
     backward: bool = False,
-    stop: int = 10**13,
+    stop: int = END,
     progress: Progress = no_progress,
 ) -> tuple[int, Expression] | None:
     """The nearest update after `start` (up to `stop`) or before it where a condition holds, and which."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from . import compiler
 from . import memory as c
-from .edits import Eras
+from .edits import Eras, last_common_update
 from .expression import Expression
 from .history import Checkpoints, Curve
 from .layout import Value
@@ -155,8 +155,7 @@ class Timeline:
     def edited(self, edits: Sequence[Edit]) -> "Timeline":
         """The run with other edits. It takes over what this one knows of their common past."""
         other = Timeline(replace(self.scenario, edits=tuple(edits)))
-        differing = set(enumerate(edits)) ^ set(enumerate(self.scenario.edits))
-        common = min([self.reached, self.last - 1, *(edit.after for _, edit in differing)])
+        common = min(self.reached, self.last - 1, last_common_update(edits, self.scenario.edits))
         if common > 0 and len(other._scout.state) == len(self._scout.state):
             # From the end of a bucket, so that none mixes the two futures.
             common = int(Curve.marks(0, common)[-1])

@@ -83,9 +83,7 @@ def reasons_of(update: "Update") -> Integers:
     else:
         codes, size = np.zeros((1, layout.weights), np.int64), max(2_000_000 // layout.size, 1)
         for first in range(0, len(update.rows), size):
-            table = update.before.inspect(
-                update.rows[first : first + size], np.arange(layout.first_row_cell, layout.size)
-            )
+            table = update.before.inspect(update.rows[first : first + size], layout.row_cells)
             codes = np.maximum(codes, row_codes(layout, weights, row_sections(layout, table)).max(axis=0))
     other_terms = has_other_terms(layout, len(update.rows), network.momentum, network.decay)
     return np.asarray(settle(layout, codes, moved, update.section("delta")[None], other_terms)[0])

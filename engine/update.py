@@ -50,7 +50,7 @@ class Update(Mapping[str, Any]):
         era, network = machine.eras.following(machine.done), machine.enter_era()
         weights = frozen_array(memory.weight.copy())
         deltas = frozen_array(memory.delta.copy()) if network.momentum else None
-        row_cells = np.arange(layout.first_row_cell, layout.size)
+        row_cells = layout.row_cells
         line = machine.record(
             np.array([number]), c.DELTAS | c.ROW_VALUES | c.AFTERWARDS, row_cells, NO_CELLS
         )[0]
@@ -134,7 +134,7 @@ class Update(Mapping[str, Any]):
         if place == len(self.rows) - 1:
             return self
         cells, rows = self.cells.copy(), self.rows[place : place + 1]
-        row_cells = np.arange(self.layout.first_row_cell, self.layout.size)
+        row_cells = self.layout.row_cells
         cells[row_cells] = self.before.inspect(rows, row_cells)[0]
         cells[self.layout.sections["prediction"]] = self.after.section("prediction", rows)[0]
         shared = (self.weights_before, self.deltas_before, self.rows, self._measured)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from deltastep.engine.edits import DataCell, checked_edit, key_of, target_of
+from deltastep.engine.edits import DataCell, checked_edit, key_of, last_common_update, target_of
 from deltastep.engine.errors import InputError, quoted
 from deltastep.engine.expression import as_typed, condition
 from deltastep.engine.loading import load
@@ -106,9 +106,7 @@ class Changes:
     def _use(self, edits: Sequence[Edit]) -> None:
         session = self.session
         timeline, number = session.timeline.edited(edits), session.number
-        changed = min(
-            edit.after for _, edit in set(enumerate(edits)) ^ set(enumerate(session.scenario.edits))
-        )
+        changed = last_common_update(edits, session.scenario.edits)
         # Up to the change the updates are the same. Past it, stand at the start until the new one is there.
         session.use(timeline, session.update if number <= changed else timeline[0])
         session.go(number)

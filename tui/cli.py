@@ -12,7 +12,7 @@ from click.shell_completion import CompletionItem
 
 from deltastep.engine.bundled import course, describe
 from deltastep.engine.errors import InputError
-from deltastep.engine.numbers import read_count
+from deltastep.engine.numbers import END, read_count
 
 
 class Commands(click.Group):
@@ -36,7 +36,7 @@ class UpdateNumber(click.ParamType):  # type: ignore[type-arg]
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
         try:
-            number = 10**13 if str(value).lower() == "end" else read_count(value)
+            number = END if str(value).lower() == "end" else read_count(value)
         except InputError as error:
             self.fail(str(error), param, ctx)
         return number if number >= 0 else self.fail("It must be 0 or more.", param, ctx)
@@ -100,7 +100,7 @@ def open_(scenario: str | None, settings: tuple[str, ...], at: int) -> None:
 def list_(settings: tuple[str, ...]) -> None:
     """List the bundled lessons."""
     for name in course():
-        click.echo(f"{name:<17} {describe(name)[1]}")
+        click.echo(f"{name:<17} {describe(name)}")
 
 
 @cli.command()

@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import InputError, Problem, quoted
 from ..layout import Layout
 from ..memory import Floats, Integers
-from ..numbers import PLAIN_SIGNS, read_count, read_number
+from ..numbers import END, PLAIN_SIGNS, read_count, read_number
 from ..reading.delimited import MISSING
 from ..reading.text import printable
 from ..scenario import Scenario
@@ -121,7 +121,7 @@ class SheetMaker:
             return given["update"], rows
         if "epoch" in given:  # without a row, the end of the epoch
             within = np.where(rows > 0, (rows - 1) // self.scenario.batch + 1, per_epoch)
-            earlier = (np.minimum(given["epoch"], 10**13 // per_epoch) - 1) * per_epoch
+            earlier = (np.minimum(given["epoch"], END // per_epoch) - 1) * per_epoch
             return np.maximum(earlier + within, 0), rows
         self.next_update += count
         return np.arange(self.next_update - count, self.next_update), rows
@@ -135,7 +135,7 @@ class SheetMaker:
                     if isinstance(cell, str) and cell.isdecimal() and len(cell) < 14
                     else read_count(cell or 0)
                 )
-                if not 0 <= count <= 10**13:
+                if not 0 <= count <= END:
                     raise InputError(f"{quoted(cell)} cannot be a position in a run.")
                 counts[place] = count
             except InputError as error:

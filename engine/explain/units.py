@@ -39,7 +39,7 @@ class Row:
         snapshot, self.prefix = (update.after, "new ") if again else (update.before, "")
         self.weights, self.cells = snapshot.weights, update.cells
         if again or place < len(update.rows) - 1:
-            row_cells = np.arange(self.layout.first_row_cell, self.layout.size)
+            row_cells = self.layout.row_cells
             self.cells = update.cells.copy()
             self.cells[row_cells] = snapshot.inspect(update.rows[place : place + 1], row_cells)[0]
         self.last = len(self.layout.blocks) - 1

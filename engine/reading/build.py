@@ -13,7 +13,7 @@ from ..edits import checked_edit
 from ..errors import InputError, counted, did_you_mean, quoted
 from ..expression import Expression, condition, formula
 from ..layout import PARAMETER
-from ..numbers import read_count
+from ..numbers import MOST_UPDATES, read_count
 from ..scenario import (
     Expectation,
     Layer,
@@ -30,7 +30,7 @@ from .schema import DataFileSpec, LayerSpec, RandomSpec, RowSpec, ScenarioSpec
 from .text import one_line
 from .validation import Report
 
-MOST_PARAMETERS, MOST_UPDATES = 1_000_000, 10**12
+MOST_PARAMETERS = 1_000_000
 
 
 def build(spec: ScenarioSpec, source: Source, report: Report) -> Scenario:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from deltastep.engine import InputError, Timeline, load
 from deltastep.engine.check import check as check_numbers
 from deltastep.engine.check import lines_in, sheets_in
+from deltastep.engine.numbers import MOST_UPDATES
 from deltastep.engine.reading.text import printable
 
 from . import output
@@ -16,7 +17,7 @@ def check(name: str, settings: Sequence[str], numbers: str, at: int, as_json: bo
         Timeline(load(name, settings)),
         "standard input" if numbers == "-" else printable(numbers),
     )
-    at = output.reach(timeline, at) if at > 10**12 else at
+    at = output.reach(timeline, at) if at > MOST_UPDATES else at
     try:
         with output.status_line() as show:
             verdict = check_numbers(timeline, sheets_in(lines_in(numbers), file, timeline, at), show)

@@ -10,7 +10,7 @@ from io import StringIO
 from typing import Any
 
 from deltastep.engine import InputError, Timeline, load
-from deltastep.engine.numbers import plain
+from deltastep.engine.numbers import MOST_UPDATES, plain
 from deltastep.engine.trace import Unchanged, trace
 
 from . import output
@@ -26,7 +26,7 @@ def print_trace(
     names = _chosen(timeline, only) if only else _usual(timeline, style)
     if first > last:
         raise InputError(f"--from {first:,} lies after --to {last:,}.")
-    if output.reach(timeline, first) < first and first <= 10**12:
+    if output.reach(timeline, first) < first and first <= MOST_UPDATES:
         raise InputError(f"There is no update {first:,}: the run has {timeline.last:,}.")
     parts = trace(timeline, names, min(first, timeline.last), min(last, timeline.last))
     output.write({"table": _table, "csv": _csv, "jsonl": _jsonl}[style.lower()](names, parts))

@@ -220,7 +220,7 @@ class Dialogs:
         return self._unless_unsaved("quit", self.app.exit)
 
     def _open(self) -> Dialog:
-        choices = [Choice(name, describe(name)[1]) for name in course()]
+        choices = [Choice(name, describe(name)) for name in course()]
         files = sorted(
             path.name
             for path in islice(Path().glob("*.y*ml"), 200)
