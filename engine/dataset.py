@@ -1,4 +1,4 @@
-"""Rows from a data file: the held-out share, the scaling, and the way back to the file's own units."""
+"""Rows from a data file, or scaled ones: the held-out share, the scaling, and the way back to their units."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +10,8 @@ from .errors import InputError, did_you_mean, quoted
 from .memory import Floats
 from .numbers import read_number
 from .scenario import Rows, frozen_array
+
+NO_FILE = Path()  # the path of rows that are typed in the scenario itself
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,15 @@ class Dataset:
     test_share: float
     x_scaling: Scaling = Scaling()
     target_scaling: Scaling = Scaling()
+
+    @staticmethod
+    def of_typed_rows(inputs: tuple[str, ...], rows: Rows, scale: str) -> "Dataset":
+        given = Rows(rows.x[:, : len(inputs)], rows.targets)
+        return Dataset(NO_FILE, tuple(map(Field, inputs)), inputs, (), given, (), scale, False, 0.0)
+
+    @property
+    def has_file(self) -> bool:
+        return self.path != NO_FILE
 
     def split(self, seed: int) -> tuple["Dataset", Rows, Rows]:
         """This dataset with its scaling fitted on the training rows; those rows; and the test rows."""

@@ -2,17 +2,29 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 from .bundled import bundled_path, course
+from .dataset import Dataset
 from .errors import InputError, Problem, did_you_mean
 from .reading import tree
 from .reading.build import build
-from .reading.schema import FORMAT
+from .reading.schema import FORMAT, DataFileSpec, ScenarioSpec
 from .reading.text import printable, read_text
 from .reading.validation import Report, validate
-from .scenario import Scenario, Source
+from .scenario import Edit, Scenario, Source, Training
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What a scenario was built from, with its settings in place, and the parts that code may replace."""
+
+    keys: tree.Keys
+    spec: ScenarioSpec
+    train: Training
+    edits: tuple[Edit, ...]
 
 
 def load(scenario: str | os.PathLike[str] | Mapping[Any, Any], settings: Iterable[str] = ()) -> Scenario:
@@ -39,6 +51,70 @@ def from_text(source: Source) -> Scenario:
     return _from_tree(parsed, source, problems)
 
 
+def with_settings(scenario: Scenario, settings: Iterable[str]) -> Scenario:
+    """What `load` gives with these further settings, were the scenario saved as it stands.
+
+    The scenario's file is not read again. Nor is its data file, unless the settings change how it is read.
+    """
+    reading, settings = scenario.reading, tuple(settings)
+    if reading is None:
+        raise InputError("Settings need a scenario that came from `load`.")
+    keys = reading.keys
+    for setting in (*_changes_since(reading, scenario), *settings):
+        keys = tree.with_setting(keys, setting)
+    source = replace(scenario.source, settings=scenario.source.settings + settings)
+    report = Report(_with_checked_rows(keys, reading), _file(source))
+    spec = validate(report)
+    return _remembering(build(spec, source, report, _same_dataset(scenario, reading.spec, spec)), keys, spec)
+
+
+def edits_setting(edits: Iterable[Edit]) -> str:
+    """The setting that gives a scenario exactly these edits."""
+    entries = [
+        f"{{after: {edit.after}, set: {{{tree.as_word(edit.key)}: {edit.value!r}}}}}" for edit in edits
+    ]
+    return f"edits=[{', '.join(entries)}]" if entries else "edits="
+
+
+def _changes_since(reading: Reading, scenario: Scenario) -> list[str]:
+    """What `Timeline.edited` and `Scenario.with_training` have changed, as settings."""
+    settings = [] if scenario.edits == reading.edits else [edits_setting(scenario.edits)]
+    for name in (each.name for each in fields(Training)):
+        value = getattr(scenario.train, name)
+        if value != getattr(reading.train, name):
+            text = f"[{', '.join(map(tree.as_word, value))}]" if isinstance(value, tuple) else value
+            settings.append(f"train.{name}={'' if text is None else text}")
+    return settings
+
+
+def _with_checked_rows(keys: tree.Keys, reading: Reading) -> tree.Keys:
+    """The tree with untouched rows in their checked form, as checking rows is most of the work."""
+    quick = tree.Keys(keys)
+    quick.places = keys.places
+    for name in ("data", "test"):
+        key = tree.key_in(keys, name)
+        if isinstance(keys.get(key), list) and keys[key] is reading.keys.get(key):
+            quick[key] = getattr(reading.spec, name)
+    return quick
+
+
+def _same_dataset(scenario: Scenario, old: ScenarioSpec, new: ScenarioSpec) -> Dataset | None:
+    """The rows already read from the data file, if reading it again would give the same."""
+
+    def way_of_reading(spec: ScenarioSpec) -> object:
+        outputs = spec.layers[-1]  # they decide how classes are coded
+        return spec.data.model_dump(exclude={"scale"}), outputs.units, outputs.activation == "sign"
+
+    has_files = isinstance(old.data, DataFileSpec) and isinstance(new.data, DataFileSpec)
+    if scenario.dataset and has_files and way_of_reading(old) == way_of_reading(new):
+        return replace(scenario.dataset, scale=new.data.scale)
+    return None
+
+
+def _remembering(scenario: Scenario, keys: tree.Keys, spec: ScenarioSpec) -> Scenario:
+    return replace(scenario, reading=Reading(keys, spec, scenario.train, scenario.edits))
+
+
 def _file(source: Source) -> str:
     return source.name if source.bundled or source.path is None else printable(str(source.path))
 
@@ -62,4 +138,5 @@ def _from_tree(parsed: Any, source: Source, problems: list[Problem]) -> Scenario
             f"This file is newer than format {FORMAT}, which this deltastep reads. Upgrade deltastep.",
         )
         report.stop_if_any()
-    return build(validate(report), source, report)
+    spec = validate(report)
+    return _remembering(build(spec, source, report), parsed, spec)

@@ -15,6 +15,7 @@ from .memory import Floats
 if TYPE_CHECKING:
     from .dataset import Dataset
     from .layout import Layout
+    from .loading import Reading
 
 
 def frozen_array(values: Any) -> Floats:
@@ -132,6 +133,7 @@ class Scenario:
     dataset: "Dataset | None" = field(default=None, repr=False)
     typed_test: Rows | None = field(default=None, repr=False)  # beside a data file, in its units
     source: Source = Source()
+    reading: "Reading | None" = field(default=None, repr=False)  # lets further settings be applied
 
     @cached_property
     def layout(self) -> "Layout":

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..dataset import Dataset
 from ..edits import checked_edit
 from ..errors import InputError, counted, did_you_mean, quoted
 from ..expression import Expression, condition, formula
@@ -33,10 +34,13 @@ from .validation import Report
 MOST_PARAMETERS = 1_000_000
 
 
-def build(spec: ScenarioSpec, source: Source, report: Report) -> Scenario:
-    last, dataset = spec.layers[-1], None
+def build(spec: ScenarioSpec, source: Source, report: Report, dataset: Dataset | None = None) -> Scenario:
+    """`dataset` is the data file's rows, where they have been read already."""
+    last = spec.layers[-1]
     outputs = _count(last)
-    if isinstance(spec.data, DataFileSpec):
+    if isinstance(spec.data, DataFileSpec) and spec.scale != "none":
+        report.add(["scale"], "This is for typed rows. With a data file, write it as data.scale.")
+    if isinstance(spec.data, DataFileSpec) and dataset is None:
         from .data_file import read_dataset
 
         folder = source.path.parent if source.path else Path()
@@ -72,6 +76,9 @@ def build(spec: ScenarioSpec, source: Source, report: Report) -> Scenario:
             report.add(["test"], "Test rows come from here or from data.test, not from both.")
     else:
         scenario = replace(scenario, data=_rows(scenario, spec.data, "data", report))
+        if spec.scale != "none" and not report.problems:
+            dataset = Dataset.of_typed_rows(given, scenario.data, spec.scale)
+            scenario = scenario.with_dataset(dataset)
     if spec.test:
         test = _rows(scenario, spec.test, "test", report)
         scenario = replace(scenario, test=test, typed_test=test if dataset else None)

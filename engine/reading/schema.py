@@ -202,6 +202,9 @@ class ScenarioSpec(Section):
     inputs: Words = _about("Input names. By default x1, x2, ...", [])
     grid: Count = _about("Show the inputs as a picture with this many columns", 0, ge=0)
     features: dict[Name, Text] = _about("Extra inputs, computed from the others", {})
+    scale: Annotated[Literal["standard", "minmax", "none"], _WORD] = _about(
+        "Scales the inputs of the rows typed here", "none"
+    )
     layers: Annotated[list[LayerSpec], _one_or_list(LayerSpec)] = _about("From the inputs on", min_length=1)
     train: TrainSpec
     data: DataForm = _about("Rows, or a data file")

@@ -3,6 +3,7 @@
 Scalars stay text, so that one reader handles every number and `no` stays a word.
 """
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -203,6 +204,12 @@ def plain_word(word: Any) -> Any:
     return re.sub("[- ]", "_", word.strip().lower()) if isinstance(word, str) else word
 
 
+def as_word(text: str) -> str:
+    """Text as it can stand between brackets in a setting."""
+    is_plain = re.fullmatch(r"\w[\w.]*", text) and text != "null"
+    return text if is_plain else json.dumps(text, ensure_ascii=False)
+
+
 def follow(tree: Any, path: Sequence[Any]) -> tuple[Place, list[tuple[Any, Any]]]:
     """The place of the deepest part of a path that exists, and each container and key on the way."""
     place, trail = None, []
@@ -245,6 +252,8 @@ def with_setting(tree: Keys, setting: str) -> Keys:
                 raise InputError(Problem(cause, option))
             step = int(step) - 1
         inner = copy[step] if isinstance(copy, Items) else copy.get(step)
+        if plain_word(step) == "layers" and isinstance(inner, Keys) and "".join(steps[1:2]).isdecimal():
+            inner = Items([inner])  # a lone layer may be written without its list
         copy[step] = changed(inner, steps[1:])
         if len(steps) == 1 or not isinstance(inner, Keys | Items):
             copy.places[step] = option
