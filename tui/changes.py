@@ -1,14 +1,15 @@
-"""What the user changes in a session: edits and breakpoints, and the file that keeps them."""
+"""What the user changes in a session: edits, breakpoints and applied advice, and the file that keeps them."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from deltastep.engine.edits import DataCell, checked_edit, key_of, last_common_update, target_of
-from deltastep.engine.errors import InputError, quoted
-from deltastep.engine.expression import as_typed, condition
-from deltastep.engine.loading import load
+from deltastep.engine.errors import InputError, counted, listed, quoted
+from deltastep.engine.expression import Expression, as_typed, condition
+from deltastep.engine.loading import load, with_settings
 from deltastep.engine.numbers import read_number, show
 from deltastep.engine.scenario import Edit, Scenario
 from deltastep.engine.timeline import Timeline
@@ -29,12 +30,33 @@ def _stamp(scenario: Scenario) -> list[tuple[int, int] | None]:
         except OSError:
             return None
 
-    return [of(path) for path in (scenario.source.path, scenario.dataset and scenario.dataset.path) if path]
+    data_file = scenario.dataset.path if scenario.dataset and scenario.dataset.has_file else None
+    return [of(path) for path in (scenario.source.path, data_file) if path]
+
+
+@dataclass(frozen=True)
+class Applied:
+    """Settings that were applied in the session, and what undoing them brings back."""
+
+    settings: tuple[str, ...]
+    edits_before: tuple[Edit, ...]
+    edits_after: int  # how many; any beyond them are newer, and are undone first
+    lost_breakpoints: tuple[Expression, ...]
+
+
+def _fitting(breakpoints: Sequence[Expression], scenario: Scenario) -> list[Expression]:
+    """Those that name only values which this scenario has."""
+    fitting = []
+    for each in breakpoints:
+        with suppress(InputError):
+            fitting.append(condition(str(each), scenario.layout.spell))
+    return list(dict.fromkeys(fitting))
 
 
 class Changes:
     def __init__(self, session: Session) -> None:
         self.session = session
+        self.applied: list[Applied] = []  # since the file was opened or saved
         self.mark_stored(session.scenario)
 
     def mark_stored(self, stored: Scenario) -> None:
@@ -44,7 +66,51 @@ class Changes:
 
     @property
     def has_unsaved_edits(self) -> bool:
-        return self.session.scenario.edits != self.stored.edits
+        return self.session.scenario.edits != self.stored.edits or bool(self.applied)
+
+    # Settings
+
+    @property
+    def unsaved_settings(self) -> tuple[str, ...]:
+        return tuple(setting for each in self.applied for setting in each.settings)
+
+    def apply(self, settings: Sequence[str]) -> None:
+        """Run the scenario again with these KEY=VALUE settings, and go to its end."""
+        session = self.session
+        before = session.scenario
+        scenario = with_settings(before, settings)
+        kept = _fitting(session.breakpoints, scenario)
+        lost = tuple(each for each in session.breakpoints if each not in kept)
+        self.applied.append(Applied(tuple(settings), before.edits, len(scenario.edits), lost))
+        self._restart(scenario, kept)
+        losses = [counted(len(lost), "breakpoint")] if lost else []
+        if len(before.edits) > len(scenario.edits):
+            losses.append(counted(len(before.edits) - len(scenario.edits), "edit"))
+        dropped = f" That drops {listed(losses)}." if losses else ""
+        session.message = Message(f"Applied; u undoes it, and Ctrl+S saves it.{dropped} {listed(settings)}")
+
+    def _undo_applied(self) -> None:
+        session = self.session
+        *earlier, last = self.applied
+        settings = [setting for each in earlier for setting in each.settings]
+        try:
+            scenario = with_settings(replace(self.stored, edits=()), settings)
+            edits = [checked_edit(scenario, edit.after, edit.key, edit.value) for edit in last.edits_before]
+        except InputError as error:  # the file has changed since
+            session.fail(error)
+            return
+        self.applied = earlier
+        breakpoints = _fitting([*session.breakpoints, *last.lost_breakpoints], scenario)
+        self._restart(replace(scenario, edits=tuple(edits)), breakpoints)
+        session.message = Message(f"Undid {listed(last.settings)}.")
+
+    def _restart(self, scenario: Scenario, breakpoints: list[Expression]) -> None:
+        session = self.session
+        selected = session.parameter.name
+        session.open(Timeline(scenario))
+        session.breakpoints = breakpoints
+        session.parameter = session.layout.find_parameter(selected) or session.parameter
+        session.jump(session.timeline.last)
 
     # Edits
 
@@ -97,6 +163,9 @@ class Changes:
 
     def undo_edit(self) -> None:
         edits = self.session.scenario.edits
+        if self.applied and len(edits) <= self.applied[-1].edits_after:
+            self._undo_applied()
+            return
         if edits:
             self._use(edits[:-1])
         self.session.message = Message(
@@ -160,10 +229,11 @@ class Changes:
         from deltastep.engine.saving import save
 
         session = self.session
-        scenario = replace(
-            session.scenario, breakpoints=tuple(session.breakpoints), source=self.stored.source
-        )
-        self.mark_stored(replace(scenario, source=save(scenario, path)))
+        source = replace(self.stored.source, settings=self.stored.source.settings + self.unsaved_settings)
+        scenario = replace(session.scenario, breakpoints=tuple(session.breakpoints), source=source)
+        data_file = scenario.dataset if scenario.dataset and scenario.dataset.has_file else None
+        self.mark_stored(replace(scenario, source=save(replace(scenario, dataset=data_file), path)))
+        self.applied = []
         session.message = Message(f"Saved {path}.")
 
     def open(self, scenario: Scenario) -> None:
@@ -172,6 +242,7 @@ class Changes:
         self.session.picture, self.session.focus = "", "weights"
         self.session.open(timeline)
         self.mark_stored(scenario)
+        self.applied = []
 
     def reload_if_changed(self) -> bool:
         session, stored, stamp = self.session, self.stored, _stamp(self.stored)
@@ -183,11 +254,13 @@ class Changes:
             session.scenario.edits,
             list(session.breakpoints),
         )
+        settings = self.unsaved_settings
 
         def read(tell: Tell) -> tuple[Scenario, Timeline, Update] | InputError:
             try:
                 fresh = load(path, stored.source.settings)
-                timeline = Timeline(_with_own_changes(fresh, stored, edits, breakpoints))
+                changed = with_settings(fresh, settings) if settings else fresh
+                timeline = Timeline(_with_own_changes(changed, stored, edits, breakpoints))
             except InputError as error:
                 return error
             return fresh, timeline, timeline.nearest(number, lambda done: tell(f"Reloading: update {done:,}"))

@@ -1,128 +1,139 @@
-"""The run under examination, what counts as having learned, and trial runs to compare it with."""
+"""The run under examination, and what counts as having learned."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from .. import compiler
-from .. import memory as c
-from ..machine import Machine, Snapshot, update_work
+from ..machine import update_work
 from ..memory import Floats
-from ..numbers import brief
 from ..scenario import Scenario
 from ..timeline import Timeline
+from .traits import is_straight
 
-GOAL_SHARE = 0.01  # of the targets' variance
+Progress = Callable[[str], object]  # is told of the work, and may raise to give it up
+
+# Shares of the targets' variance that may be left. A classifier need not push its outputs to the very ends.
+GOAL_SHARE = 0.01
+FEW_ROWS_CLASSIFIER_SHARE = 0.1
+MANY_ROWS_CLASSIFIER_SHARE = 0.2
+MANY_ROWS = 50  # from here on, a few rows may be wrong
+MANY_ROWS_ACCURACY = 0.95
+SMALLEST_GOAL = 1e-20
+FEWEST_TEST_ROWS = 3  # fewer are examples, not a measurement
+# A test error is far off when it is above both of these.
+TEST_GAP_TIMES_TRAINING = 10
+TEST_GAP_SHARE = 0.3
+HISTORY_POINTS = 30
 
 
 @dataclass(frozen=True)
-class Finding:
-    id: str
-    evidence: str
-    advice: str = ""
-    settings: tuple[str, ...] = ()  # the advice as KEY=VALUE, where it can be
-    is_minor: bool = False
+class Outcome:
+    """How a run ends. Errors are infinite after divergence, and None marks what does not apply."""
 
-    @property
-    def change(self) -> str:
-        options = " ".join(f"--set {setting}" for setting in self.settings)
-        return f"{self.advice}: {options}" if options else f"{self.advice}." if self.advice else ""
-
-    @property
-    def says(self) -> str:
-        return f"{self.evidence} {self.change}".strip()
-
-
-class Result(NamedTuple):
-    mse: float  # infinite after divergence
-    accuracy: float
+    mse: float
+    accuracy: float | None = None
+    test_mse: float | None = None
+    test_accuracy: float | None = None
     met_until: bool = False
+
+    @staticmethod
+    def of(timeline: Timeline) -> "Outcome":
+        end = timeline[timeline.last]
+        is_tested = len(timeline.scenario.test.answered) >= FEWEST_TEST_ROWS
+        if timeline.ending == "diverged" or not math.isfinite(end["mse"]):
+            return Outcome(math.inf, test_mse=math.inf if is_tested else None)
+        met_until = timeline.ending == "until"
+        if not is_tested:
+            return Outcome(end["mse"], end.get("accuracy"), met_until=met_until)
+        test_mse = end["test_mse"] if math.isfinite(end["test_mse"]) else math.inf
+        return Outcome(end["mse"], end.get("accuracy"), test_mse, end.get("test_accuracy"), met_until)
+
+    @property
+    def error(self) -> float:
+        """The figure to judge by: on the test rows, where there are enough."""
+        return self.mse if self.test_mse is None else self.test_mse
+
+
+@dataclass(frozen=True)
+class History:
+    """The errors at the start, and at some ends of epochs that lie closer together early on."""
+
+    epochs: Floats
+    mse: Floats
+    test_mse: Floats | None
+
+
+def planned_work(scenario: Scenario) -> int:
+    return scenario.planned_updates * update_work(scenario)
 
 
 class Case:
-    def __init__(self, timeline: Timeline, progress: Callable[[str], object]) -> None:
-        self.timeline, self.layout, self.progress = timeline, timeline.layout, progress
+    """A finished run. Symptoms read it, and never change it."""
+
+    def __init__(self, timeline: Timeline, progress: Progress) -> None:
+        self.timeline = timeline
+        self.progress = progress
+        self.scenario = timeline.scenario
+        self.layout = timeline.layout
         self.end = timeline.nearest(timeline.last, lambda done: progress(f"training: update {done:,}"))
-        self.scenario, self.data = timeline.scenario, self.end.scenario.data
-        self.has_diverged, self.result = timeline.ending == "diverged", _result_of(timeline)
-        variance = float(self.data.targets.var(axis=0).mean())
-        # The error of always answering the mean; where the targets never vary, the error at the start.
-        self.baseline: float = variance if np.ptp(self.data.targets, axis=0).any() else timeline[0]["mse"]
-        self.goal = max(self.baseline * GOAL_SHARE, 1e-20)
-        self.floor = 0.0  # the least error possible, as far as the findings so far prove
+        self.data = self.end.scenario.data  # with the edits that are in force at the end
+        self.train = self.end.scenario.train
+        self.outcome = Outcome.of(timeline)
+        self.has_diverged = not math.isfinite(self.outcome.mse)
+
+    @cached_property
+    def variance(self) -> float:
+        """The error of always answering the mean; where the targets never vary, the error at the start."""
+        if np.ptp(self.data.targets, axis=0).any():
+            return float(self.data.targets.var(axis=0).mean())
+        return float(self.timeline[0]["mse"])
 
     @property
-    def has_learned(self) -> bool:
-        return self.is_good(self.result)
-
-    def is_good(self, result: Result) -> bool:
-        if result.met_until and result.mse < self.baseline:
-            return True
-        if self.layout.class_cut is not None and len(self.data) > 1 and not self.is_linear:
-            enough = 1.0 if len(self.data) < 50 or self.layout.is_perceptron else 0.95
-            return result.accuracy >= enough and result.mse <= (10 if enough == 1 else 20) * self.goal
-        return result.mse <= self.goal < math.inf
-
-    def is_better(self, result: Result) -> bool:
-        """Whether a trial removes at least half of the error that can be removed."""
-        excess = self.result.mse - self.floor
-        is_worth_it = excess > max(0.2 * self.floor, self.goal / 2)
-        return self.is_good(result) or (is_worth_it and result.mse - self.floor < excess / 2)
+    def goal(self) -> float:
+        return max(self.variance * GOAL_SHARE, SMALLEST_GOAL)
 
     @property
     def is_linear(self) -> bool:
-        return all(layer.activation == "linear" for layer in self.scenario.layers)
+        return all(map(is_straight, self.scenario.layers))
 
-    def standing(self, result: Result) -> str:
-        right = f", with {result.accuracy:.0%} of the rows right" if self.layout.class_cut is not None else ""
-        return f"the MSE ends at {brief(result.mse)}{right}"
+    @property
+    def has_bent_hidden_layer(self) -> bool:
+        return not all(map(is_straight, self.scenario.layers[:-1]))
 
-    def work_of(self, scenario: Scenario) -> int:
-        return scenario.planned_updates * update_work(scenario)
+    @property
+    def has_learned(self) -> bool:
+        return self.counts_as_learned(self.outcome)
 
-    def trial(self, scenario: Scenario, label: str, *, stop_when_good: bool = False) -> Result:
-        """The result of a variation on the scenario."""
-        if scenario.train.until:
-            timeline = Timeline(scenario)
-            timeline.reach(timeline.last, lambda _: self.progress(label))
-            return _result_of(timeline)
-        machine, planned = Machine(scenario).start(), scenario.planned_updates
-        longest = max(int(0.05 / compiler.seconds(update_work(scenario))), 1)
-        stride = min(max(planned // 8, 2000), longest) if stop_when_good else longest
-        while True:
-            self.progress(label)
-            machine.advance(min(machine.done + stride, planned))
-            if not np.isfinite(machine.state[c.TOTALS :]).all():
-                return Result(math.inf, 0.0)
-            if machine.done == planned or (stop_when_good and stride < longest):
-                network = machine.eras.following(machine.done - 1).network
-                totals = Snapshot(scenario.layout, network, machine.memory.weight).measure(c.ALL_ROWS)
-                result = Result(_or_infinite(totals[c.MSE]), float(totals[c.ACCURACY]))
-                if machine.done == planned or self.is_good(result):
-                    return result
+    def counts_as_learned(self, outcome: Outcome) -> bool:
+        if not math.isfinite(outcome.mse) or not math.isfinite(self.variance):
+            return False
+        if outcome.met_until and outcome.mse <= MANY_ROWS_CLASSIFIER_SHARE * self.variance:
+            return True
+        if outcome.accuracy is None or len(self.data) == 1 or self.is_linear:
+            return outcome.mse <= self.goal
+        if len(self.data) < MANY_ROWS or self.layout.is_perceptron:
+            return outcome.accuracy == 1 and outcome.mse <= FEW_ROWS_CLASSIFIER_SHARE * self.variance
+        is_close = outcome.mse <= MANY_ROWS_CLASSIFIER_SHARE * self.variance
+        return outcome.accuracy >= MANY_ROWS_ACCURACY and is_close
+
+    def has_test_gap(self, outcome: Outcome) -> bool:
+        return outcome.error > max(TEST_GAP_TIMES_TRAINING * outcome.mse, TEST_GAP_SHARE * self.variance)
 
     @cached_property
-    def history(self) -> dict[str, Floats]:
-        """The figures over all rows at the start and at some ends of epochs, closer together early on."""
-        per_epoch, last = self.scenario.updates_per_epoch, self.end.number
-        epochs = np.unique(np.geomspace(1, max(last // per_epoch, 1), 60).round().astype(np.int64))
+    def history(self) -> History:
+        per_epoch = self.scenario.updates_per_epoch
+        last = self.end.number
+        epochs = np.geomspace(1, max(last // per_epoch, 1), HISTORY_POINTS).round().astype(np.int64)
         marks = np.unique(np.minimum(np.r_[0, epochs * per_epoch, last], last))
-        values, parts = [self.layout.value(name) for name in ["update", "epoch", *self.layout.measures]], []
+        names = ["epoch", "mse"] if self.outcome.test_mse is None else ["epoch", "mse", "test_mse"]
+        values = [self.layout.value(name) for name in names]
+        lines = []
         for mark in marks:
             self.progress(f"measuring: update {mark:,}")
-            parts.append(np.concatenate(self.timeline.columns(values, np.array([mark]))))
-        return {value.name: column for value, column in zip(values, np.array(parts).T, strict=True)}
-
-
-def _or_infinite(value: float) -> float:
-    return float(value) if math.isfinite(value) else math.inf
-
-
-def _result_of(timeline: Timeline) -> Result:
-    end = timeline[timeline.last]
-    mse = math.inf if timeline.ending == "diverged" else _or_infinite(end["mse"])
-    return Result(mse, end.get("accuracy", 0.0), timeline.ending == "until")
+            lines.append(np.concatenate(self.timeline.columns(values, np.array([mark]))))
+        table = np.array(lines).T
+        table[np.isnan(table)] = np.inf
+        return History(table[0], table[1], table[2] if "test_mse" in names else None)

@@ -1,12 +1,17 @@
 """`deltastep why`."""
 
-from collections.abc import Sequence
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
 from textwrap import wrap
 
 from deltastep.engine import Timeline, load
-from deltastep.engine.why import diagnose
+from deltastep.engine.why import Finding, diagnose
 
 from . import output
+
+WIDTH = 96
 
 
 def why(name: str, settings: Sequence[str], as_json: bool) -> None:
@@ -16,8 +21,14 @@ def why(name: str, settings: Sequence[str], as_json: bool) -> None:
         entries = [{"id": each.id, "says": each.says, "set": list(each.settings)} for each in findings]
         output.write([output.as_json({"findings": entries})])
         return
-    for place, finding in enumerate(findings):
-        evidence = wrap(finding.evidence, 96, initial_indent="  ", subsequent_indent="  ")
-        output.write(
-            [*[""] * bool(place), finding.id, *evidence, *[f"  → {finding.change}"] * bool(finding.change)]
-        )
+    run = ["deltastep", "run", name, *(word for setting in settings for word in ("--set", setting))]
+    output.write(["\n\n".join("\n".join(_lines(finding, run)) for finding in findings)])
+
+
+def _lines(finding: Finding, run: list[str]) -> Iterator[str]:
+    yield finding.id
+    yield from wrap(finding.evidence, WIDTH, initial_indent="  ", subsequent_indent="  ")
+    if finding.settings:
+        yield from wrap(finding.advice, WIDTH, initial_indent="  → ", subsequent_indent="    ")
+        quote = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+        yield f"    {quote([*run, *finding.options])}"

@@ -136,18 +136,19 @@ class Dialogs:
     def _why(self) -> None:
         from deltastep.engine.why import diagnose
 
-        def report(findings: "list[Finding]") -> None:
-            parts = [
-                Content.assemble(
-                    (each.id.replace("_", " ").capitalize(), "bold $primary"),
-                    f"\n{each.evidence}",
-                    (f"\n→ {each.change}" * bool(each.change), "$success"),
-                )
-                for each in findings
-            ]
-            self._next(Reader("Why", Content("\n\n").join(parts)))
+        from .why import WhyDialog
 
         timeline = self.session.timeline
+
+        def apply(finding: "Finding") -> None:
+            if self.session.timeline is timeline:
+                self.changes.apply(finding.settings)
+            else:
+                self.session.message = Message("The scenario has changed since. Press w to ask again.", True)
+
+        def report(findings: "list[Finding]") -> None:
+            self._next(WhyDialog(findings, apply))
+
         self.session.is_playing, self.session.wanted = False, None
         self.session.jobs.start(
             "why",
@@ -274,10 +275,13 @@ class Dialogs:
             else:
                 write(path)
 
-        held = (
-            f"{counted(len(self.session.scenario.edits), 'edit')} and "
-            f"{counted(len(self.session.breakpoints), 'breakpoint')}"
-        )
+        parts = [
+            counted(len(self.session.scenario.edits), "edit"),
+            counted(len(self.session.breakpoints), "breakpoint"),
+        ]
+        if self.changes.applied:
+            parts.append(counted(len(self.changes.applied), "applied change"))
+        held = listed(parts)
         return Prompt(
             "Save", f"The scenario is written with its {held}.", save, text=self.changes.suggested_path()
         )

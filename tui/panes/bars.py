@@ -72,7 +72,8 @@ def _note_text(changes: Changes) -> tuple[str, str]:
         return f"s: next calculation.  S: previous.  →: finish the update.{rows}", "dim"
     # A note describes the run as its file has it, so it is withheld where the user's changes reach.
     own = set(scenario.edits) ^ set(changes.stored.edits)
-    is_as_written = not changes.stored.source.settings and all(edit.after >= session.number for edit in own)
+    has_settings = changes.stored.source.settings or changes.applied
+    is_as_written = not has_settings and all(edit.after >= session.number for edit in own)
     if session.number in scenario.notes and is_as_written:
         return scenario.notes[session.number], ""
     if session.is_at_end:
