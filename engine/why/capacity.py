@@ -172,7 +172,7 @@ def too_few_units(case: Case) -> Symptom | None:
     widths = [len(layer.units) for layer in case.scenario.layers[:-1]]
     is_bottleneck = _floor(case) > max(case.goal, CLEARLY_ABOVE * _floor(case, at_full_width=True))
     if not case.has_bent_hidden_layer and not is_bottleneck:
-        if case.is_linear or _can_settle_separability(case):
+        if case.is_linear or (_can_settle_separability(case) and case.outcome.accuracy != 1):
             return None  # a proof says whether a bend is needed
         return Symptom(TooFewUnits(None), Strength.GUESS, changes.bends(case.scenario))
     sizes = [size for size in WIDER_LAYERS if size >= 2 * min(widths)] or [2 * min(widths)]

@@ -17,6 +17,8 @@ MOST_INPUTS_FOR_FEATURES = 3  # beyond this there are too many products to be a 
 
 
 def layers_named(places: Sequence[int]) -> str:
+    if len(places) > 2 and places[-1] - places[0] == len(places) - 1:
+        return f"layers {places[0] + 1} to {places[-1] + 1}"
     return f"{'layer' if len(places) == 1 else 'layers'} {listed(place + 1 for place in places)}"
 
 

@@ -1,6 +1,7 @@
 """Every symptom that is looked for."""
 
 from . import capacity, pace, rows, start, units
+from .baselines import errors_look_like_noise
 from .case import Case
 from .symptom import Symptom
 
@@ -10,6 +11,8 @@ def symptoms_of(case: Case) -> list[Symptom]:
     if case.has_learned:
         return list(filter(None, [rows.overfitting(case), rows.imbalance(case), rows.never_moves(case)]))
     overfitting = rows.overfitting(case)
+    # More training or more units would only fit more of the noise.
+    fits_noise = overfitting is not None and errors_look_like_noise(case)
     found = [
         capacity.out_of_range(case),
         capacity.no_biases(case),
@@ -29,8 +32,8 @@ def symptoms_of(case: Case) -> list[Symptom]:
         overfitting,
         rows.imbalance(case),
         rows.sorted_rows(case),
-        None if overfitting else pace.too_few_epochs(case),
-        None if overfitting else capacity.too_few_units(case),
+        None if fits_noise else pace.too_few_epochs(case),
+        None if fits_noise else capacity.too_few_units(case),
         rows.never_moves(case),
     ]
     return sorted(filter(None, found), key=lambda symptom: symptom.strength)

@@ -1,5 +1,6 @@
 """Trial runs. A trial is loaded from its settings and run in full, exactly as `run --set` would."""
 
+import math
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
@@ -17,6 +18,7 @@ from ..machine import update_work
 from ..scenario import Edit, Scenario
 from ..timeline import Timeline
 from .case import Case, Outcome, Progress, planned_work
+from .changes import epochs
 from .symptom import Change, key_of
 
 Item = TypeVar("Item")
@@ -28,6 +30,7 @@ LONG_RUN_TRIALS = 40  # a longer run gets this many times its own work,
 LONG_RUN_BUDGET = 2e10  # up to this,
 FEWEST_TRIALS = 6  # but always this many
 LARGEST_TRIAL_SHARE = 1 / 5
+SHORTENED_WORK = 1e8
 SETUP_WORK = 5e6  # loading a trial, and measuring its end
 ROW_SETUP_WORK = 100  # and for each number in its rows
 
@@ -126,7 +129,9 @@ class Trials:
         scenario = case.scenario
         self.setup_work = SETUP_WORK + ROW_SETUP_WORK * scenario.data.x.size
         work_done = case.end.number * update_work(scenario) + self.setup_work
-        long_run_budget = min(LONG_RUN_TRIALS * planned_work(scenario), LONG_RUN_BUDGET)
+        # With `until`, the planned length is only a ceiling, and is often huge.
+        run_work = work_done if scenario.train.until else planned_work(scenario)
+        long_run_budget = min(LONG_RUN_TRIALS * run_work, LONG_RUN_BUDGET)
         self.left = max(USUAL_BUDGET, long_run_budget, FEWEST_TRIALS * work_done)
         self.largest = LARGEST_TRIAL_SHARE * self.left
         self._known: dict[frozenset[object], Trial | None] = {}
@@ -161,6 +166,15 @@ class Trials:
         self.left -= 3 * (case.end.number * update_work(case.scenario) + self.setup_work)  # on one core
         return case
 
+    @property
+    def _shortening(self) -> list[Change]:
+        """A run that diverged early may have planned more epochs than any trial can finish."""
+        scenario = self.case.scenario
+        if scenario.train.until or planned_work(scenario) <= self.largest:
+            return []
+        affordable = SHORTENED_WORK * scenario.train.epochs / planned_work(scenario)
+        return [epochs(10 ** int(math.log10(max(affordable, 1))))]
+
     @staticmethod
     def _name(changes: Sequence[Change]) -> frozenset[object]:
         return frozenset([*_merged(changes), *(edit for change in changes for edit in change.dropped_edits)])
@@ -168,7 +182,7 @@ class Trials:
     def _admissible(self, changes: Sequence[Change]) -> tuple[tuple[str, ...], Scenario] | None:
         original = self.case.scenario
         try:
-            loaded = _loaded(original, changes)
+            loaded = _loaded(original, [*self._shortening, *changes])
         except InputError:
             return None
         if loaded is None or not np.array_equal(loaded[1].data.targets, original.data.targets):

@@ -231,7 +231,7 @@ def test_sorted_rows():
 def test_imbalance():
     x = np.random.RandomState(0).uniform(-1, 1, 100)
     rows = [{"x": each, "target": int(each > 0.85)} for each in x]
-    found = findings(neuron(rows, rate=0.3, epochs=20, layer={"activation": "sigmoid"}))
+    found = findings(neuron(rows, rate=0.1, epochs=20, layer={"activation": "sigmoid"}))
     (imbalance,) = [each for each in found if each.id == "imbalance"]
     assert f"has {(x > 0.85).sum()} of the 100 rows" in imbalance.says
     assert imbalance.outcome.accuracy > (x <= 0.85).mean()
@@ -280,3 +280,10 @@ def test_a_closer_fit_that_spoils_the_test_rows_is_not_advised():
 def test_percentages_never_round_to_all_or_nothing():
     shares = (1, 299 / 300, 0.99999, 0.5, 0.0001, 0)
     assert list(map(percent, shares)) == ["100%", "99.7%", "99.999%", "50%", "0.01%", "0%"]
+
+
+def test_an_endless_plan_that_diverges_gets_a_change_that_can_be_run():
+    spec = neuron(LINE, rate=3, epochs=10**10)
+    first = findings(spec)[0]
+    assert first.id == "rate_too_high"
+    assert end_of(spec, first.settings).mse == first.outcome.mse < 1e-9

@@ -1,7 +1,8 @@
 import asyncio
 import json
 
-from helpers import XOR, Driver, neuron
+import pytest
+from helpers import TESTS, XOR, Driver, neuron
 
 from deltastep.engine import Timeline, load
 from deltastep.engine.why import diagnose
@@ -82,3 +83,13 @@ def test_an_applied_change_outlives_a_reload(folder):
     assert (scenario.train.epochs, len(scenario.inputs), driver.changes.has_unsaved_edits) == (1000, 3, True)
     driver.changes.undo_edit()
     assert (driver.wait().scenario.train.epochs, len(driver.session.scenario.inputs)) == (1000, 2)
+
+
+@pytest.mark.parametrize(
+    "name", ["xor-perceptron", "dead-relu", "changed-target", TESTS / "why" / "deep.yaml"]
+)
+def test_the_saved_file_gives_the_quoted_outcome(folder, name):
+    driver = Driver(name)
+    finding = apply_first(driver)
+    driver.changes.save(folder / "mine.yaml")
+    assert Timeline(load("mine.yaml"))[-1]["mse"] == finding.outcome.mse
