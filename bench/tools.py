@@ -30,7 +30,7 @@ def seconds(work, repeats: int = 1) -> float:
     return min(times)
 
 
-def command(*arguments, to=subprocess.DEVNULL) -> tuple[float, float]:
+def command(*arguments, to=subprocess.DEVNULL, code=0) -> tuple[float, float]:
     """The seconds and the peak megabytes of one run of deltastep."""
     # A small parent of its own, as a child's peak counts what it inherited.
     parent = (
@@ -41,8 +41,8 @@ def command(*arguments, to=subprocess.DEVNULL) -> tuple[float, float]:
     )
     line = [sys.executable, "-c", parent, sys.executable, "-m", "deltastep.tui", *map(str, arguments)]
     said = subprocess.run(line, stdout=to, stderr=subprocess.PIPE, text=True).stderr
-    code, took, peak = said.split()[-3:]
-    assert code == "0", said
+    ended, took, peak = said.split()[-3:]
+    assert ended == str(code), said
     return float(took), int(peak) / (1e6 if sys.platform == "darwin" else 1e3)
 
 

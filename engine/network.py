@@ -1,5 +1,7 @@
 """Turns a scenario into the kernel's arrays: its settings, and its starting weights."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from .layout import Layout
@@ -68,3 +70,13 @@ def starting_weights(scenario: Scenario) -> Floats:
         if layer.bias is not None:
             matrix[-1] = drawn(layer.bias, (block.biases,)) * (-1 if layer.threshold else 1)
     return weights + 0.0
+
+
+def with_start(scenario: Scenario, weights: Floats) -> Scenario:
+    """The scenario with these of the kernel's weights written out as its start."""
+    layers = []
+    for block in scenario.layout.blocks:
+        layer, matrix = block.layer, block.matrix(weights)
+        bias = matrix[-1, : block.biases] * (-1 if layer.threshold else 1) if block.biases else None
+        layers.append(replace(layer, weights=matrix[:-1].T, bias=bias))
+    return replace(scenario, layers=tuple(layers))

@@ -52,7 +52,7 @@ def save(scenario: Scenario, path: Path) -> Source:
     resolved = Path(os.path.realpath(path))
     if resolved == bundled_path(resolved.stem):
         raise InputError("That is a bundled lesson. Save your copy under another name.")
-    if scenario.dataset and resolved == scenario.dataset.path.resolve():
+    if scenario.dataset and scenario.dataset.has_file and resolved == scenario.dataset.path.resolve():
         raise InputError("That is the scenario's data file. Save under another name.")
     wanted, _ = tree.parse(scenario.source.text, scenario.source.name)
     as_read = wanted
@@ -61,7 +61,7 @@ def save(scenario: Scenario, path: Path) -> Source:
     wanted = tree.Keys(wanted)
     data = tree.key_in(wanted, "data")
     origin = scenario.source.path.parent if scenario.source.path else Path()
-    if scenario.dataset and origin.resolve() != resolved.parent:
+    if scenario.dataset and scenario.dataset.has_file and origin.resolve() != resolved.parent:
         file = tree.key_in(wanted[data], "file")
         if not Path(wanted[data][file]).is_absolute():
             wanted[data] = wanted[data] | {file: path_from(path.parent, scenario.dataset.path)}

@@ -7,7 +7,7 @@ import numpy as np
 from textbook import Textbook
 
 from deltastep.engine import Timeline, load
-from deltastep.engine.check import check, sheets_in
+from deltastep.engine.check import check, sheets_in, wording
 
 BUGS = [
     "updated_weights",
@@ -67,6 +67,14 @@ def as_csv(log, rng, digits):
 def verdict_on(spec, lines, settings=()):
     timeline = Timeline(load(spec, settings))
     return check(timeline, sheets_in(lines, "log", timeline))
+
+
+def on_mazur(text, *settings):
+    return verdict_on("mazur", text.splitlines(keepends=True), settings)
+
+
+def causes(verdict):
+    return [cause.id for cause in wording.causes(verdict)]
 
 
 def buggy_verdict(bug, seed):

@@ -231,8 +231,7 @@ class Changes:
         session = self.session
         source = replace(self.stored.source, settings=self.stored.source.settings + self.unsaved_settings)
         scenario = replace(session.scenario, breakpoints=tuple(session.breakpoints), source=source)
-        data_file = scenario.dataset if scenario.dataset and scenario.dataset.has_file else None
-        self.mark_stored(replace(scenario, source=save(replace(scenario, dataset=data_file), path)))
+        self.mark_stored(replace(scenario, source=save(scenario, path)))
         self.applied = []
         session.message = Message(f"Saved {path}.")
 

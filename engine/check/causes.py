@@ -6,204 +6,283 @@ Evidence is counted in digits: how much nearer a suspect comes to the user's val
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, product
+from typing import Literal
 
 import numpy as np
 
-from ..errors import listed
-from ..layout import DELTA, PARAMETER
-from ..memory import Flags
-from ..timeline import Timeline
-from .comparison import KEPT_VALUES, Comparison, differs
-from .conventions import OUT_AFTERWARDS, Convention, conventions
+from ..memory import Flags, Floats
+from .array_mistakes import ARRAY_MISTAKES
+from .claims import Claims
+from .conventions import OUT_AFTERWARDS, conventions
+from .lineup import Lineup, Origin
+from .marking import Scene
+from .marks import RIGHT, Marks
 from .mistakes import MISTAKES
-from .slips import slip_in
-from .suspects import Lineup, Part, Rate, Suspect
-from .verdict import Cause, Difference, Verdict
+from .quantities import KINDS
+from .rates import with_solved_rates
+from .run import Run
+from .suspects import Combination, Suspect
 
-# The digits needed to overrule an allowance, to name a pair, and to name a cause that explains only some.
-TO_OVERRULE, FOR_A_PAIR, FOR_SOME = 2.3, 3.0, 2.3
-MOST_SECONDS, PAIR_SECONDS = 30, 3
+CATALOGUE = [*MISTAKES, *ARRAY_MISTAKES]
+# The digits needed to name a cause at all, to be sure of it, and to name a pair. Chance gives a few.
+TO_NAME, TO_BE_SURE, FOR_A_PAIR = 0.3, 2.3, 3.5
+MOST_SECONDS, PAIR_SECONDS = 12, 3
+MOST_CLAIMS = 1500
+EARLY_ROWS = 200
+MOST_PROMISING = 4
+COMMONEST = 3
+
+Extent = Literal["all", "first_update", "some"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fit:
-    suspect: Suspect
-    exact: Flags  # for each claim: reproduced to the digit
-    near: Flags  # or within an allowance
-    digits: np.ndarray
-
-    @property
-    def telling(self) -> Flags:
-        return self.exact | (self.digits >= FOR_SOME)
+    suspects: Combination
+    claims: Claims
+    values: Floats
+    is_exact: Flags  # for each claim: reproduced to the digit
+    is_near: Flags  # or within its rounding
+    digits: Floats
+    extent: Extent = "all"
 
     @property
     def evidence(self) -> float:
-        """A rate that was solved for has used up as many digits as it has."""
-        return float(self.digits.sum()) - sum(
-            part.digits + 0.5 for part in self.suspect if isinstance(part, Rate)
-        )
+        return float(self.digits.sum()) - sum(suspect.spent_digits for suspect in self.suspects)
 
 
-def explain_differences(
-    timeline: Timeline, comparison: Comparison, progress: Callable[[str], object]
-) -> Verdict:
-    claims, names = comparison.kept, comparison.names
-    assert claims is not None
-    if claims.is_exact.all():
-        return Verdict(comparison)
-    with np.errstate(all="ignore"):
-        first = int((differs(claims) if differs(claims).any() else ~claims.is_exact).argmax())
-        # Values far beyond the first difference would only make each replay longer.
-        is_close = claims.update <= claims.update[first] + max(200 // timeline.scenario.batch, 1)
-        claims = claims.take(is_close & (np.abs(np.arange(len(claims)) - first) < KEPT_VALUES))
-        return _Inquiry(timeline, comparison, Lineup(timeline.scenario, claims, names, progress)).verdict()
+@dataclass(frozen=True)
+class Findings:
+    fits: list[Fit]  # the best first
+    has_tried_mistakes: bool = True
+
+
+def find_causes(
+    run: Run,
+    scene: Scene,
+    marks: Marks,
+    last_update: int,
+    progress: Callable[[str], object],
+    with_pairs: bool = True,
+) -> Findings:
+    """`marks` are the scene's, and some of them are wrong."""
+    mistakes = [suspect for mistake in CATALOGUE for suspect in mistake.suspects(run.scenario)]
+    others = list(conventions(run.scenario, last_update))
+    marks = _sampled(marks)
+    is_early = scene.update * run.scenario.batch <= EARLY_ROWS
+    found = Findings([])
+    if is_early or not scene.follows_a_whole_line:
+        earlier = scene.earlier.take(slice(MOST_CLAIMS))
+        lineup = Lineup(run, Origin(), progress)
+        found = _Inquiry(lineup, marks, earlier, scene, mistakes, others).findings(with_pairs)
+    is_explained = bool(found.fits) and found.fits[0].extent == "all"
+    if scene.follows_a_whole_line and scene.update > 1 and not is_explained:
+        # A mistake may begin at any update, so this one is tried on its own, from the user's line before.
+        lineup = Lineup(run, Origin(scene.update - 1, scene.state.middle), progress)
+        others = [each for each in others if not each.reading and _keeps_the_batches(each, run)]
+        local = _Inquiry(lineup, marks, scene.earlier.take([]), scene, mistakes, others).findings(with_pairs)
+        is_better = bool(local.fits) and (local.fits[0].extent != "some" or not found.fits)
+        found = local if is_better or not is_early else found
+    return found
+
+
+def _keeps_the_batches(suspect: Suspect, run: Run) -> bool:
+    return suspect.scenario is None or suspect.scenario.batch == run.scenario.batch
+
+
+def _sampled(marks: Marks) -> Marks:
+    """Of a large network's values, some from every array tell as much as all."""
+    if len(marks) <= MOST_CLAIMS:
+        return marks
+    is_kept = np.zeros(len(marks), np.bool_)
+    is_kept[marks.is_wrong.argmax()] = True
+    claims = marks.claims
+    groups = np.unique(np.column_stack([claims.update, claims.column]), axis=0, return_inverse=True)[
+        1
+    ].ravel()
+    each = max(MOST_CLAIMS // (groups.max() + 1), 1)
+    order = np.random.RandomState(0).permutation(len(marks))
+    order = order[np.argsort(groups[order], kind="stable")]
+    is_kept[order[np.arange(len(order)) - np.searchsorted(groups[order], groups[order]) < each]] = True
+    return marks.take(is_kept)
 
 
 class _Inquiry:
-    def __init__(self, timeline: Timeline, comparison: Comparison, lineup: Lineup) -> None:
-        self.timeline, self.comparison, self.lineup, self.claims = timeline, comparison, lineup, lineup.claims
-        self.wrong, self.strays = differs(self.claims), ~self.claims.is_exact
-        self.mistakes = [mistake for mistake in MISTAKES if mistake.can_happen(timeline.scenario)]
-        self.conventions = list(conventions(timeline.scenario))
-        self.stages = np.array([timeline.layout.value(name).stage for name in lineup.names])[self.claims.name]
-
-    def fits(self, suspects: Sequence[Suspect]) -> list[Fit]:
-        claims, values = self.claims, self.lineup.values(suspects)
-        exact = claims.matches(values) | claims.is_within_float64(values)
-        near = exact | claims.is_allowed(values)
-        reach = np.maximum(np.where(exact, claims.unit, 2 * claims.reach), 1e-13 * np.abs(claims.yours))
-        # Short numbers that are the very same, as a perceptron's are, say more than their few digits.
-        reach = np.where(claims.gap(values) <= 1e-13 * claims.unit, reach / 10, reach)
-        digits = np.nan_to_num(np.log10(2 * claims.gap(claims.right) / reach)).clip(0, 12) * (
-            near & self.strays
+    def __init__(
+        self,
+        lineup: Lineup,
+        marks: Marks,
+        earlier: Claims,
+        scene: Scene,
+        mistakes: list[Suspect],
+        others: list[Suspect],
+    ) -> None:
+        self.lineup = lineup
+        self.mistakes = mistakes
+        self.others = others
+        self.may_be_cut = scene.rounding.is_by_hand
+        self.claims = Claims.joined([earlier, marks.claims])
+        before = np.zeros(len(earlier))
+        self.is_wrong = np.concatenate([before > 0, marks.is_wrong])
+        self.strays = np.concatenate([before > 0, marks.status != RIGHT])
+        self.is_first = self.claims.update <= marks.claims.update[0]
+        self.right = lineup.values([()], self.claims)[0]
+        self.right[len(earlier) :] = np.where(
+            np.isfinite(self.right[len(earlier) :]), self.right[len(earlier) :], marks.correct
         )
-        return [Fit(*parts) for parts in zip(suspects, exact, near, digits, strict=True)]
-
-    def with_rates(self, suspects: Sequence[Suspect], most_digits: int) -> list[Suspect]:
-        """Solved on the most telling value of the earliest update that a rate can affect."""
-        claims = self.claims
-        can_tell = self.strays & np.isfinite(claims.yours) & ((claims.update > 1) | (self.stages >= DELTA))
-        can_tell &= self.wrong | ~(self.wrong & can_tell).any()
-        if not can_tell.any():
-            return []
-        is_early = can_tell & (claims.update == claims.update[can_tell].min())
-        is_linear = is_early & (self.stages <= PARAMETER) & (self.stages >= DELTA)
-        clue = np.where(
-            is_linear if is_linear.any() else is_early, claims.gap(claims.right) / claims.unit, -1
-        ).argmax()
-        return self.lineup.with_rates(suspects, int(clue), most_digits)
-
-    def verdict(self) -> Verdict:
-        # A lone wrong value late in a log that goes on rightly cannot come from a mistake in the method.
-        is_lone = (
-            self.comparison.compared > 200 * int(self.strays.sum())
-            and self.comparison.different == self.wrong.sum() > 0
-            and not self.strays[-1]
+        base = np.concatenate([before, marks.base])
+        # A step that is 40 times too large has 40 times the rounding.
+        growth = np.nan_to_num(self.claims.gap(self.right) / np.abs(self.right - base), posinf=0).clip(0, 100)
+        earlier_tolerance = (
+            np.nan_to_num(self.claims.gap(self.right)[: len(earlier)], posinf=0) + earlier.digit
         )
-        is_tried = self.lineup.replay_seconds(len(self.mistakes)) < MOST_SECONDS
-        singles = _alone(self.mistakes * is_tried) + _alone(self.conventions)
-        tried = [] if is_lone else self.fits(singles + self.with_rates([()], 6 if self.wrong.any() else 2))
-        whole = self.whole(tried, 0.3 if self.wrong.any() else TO_OVERRULE - 0.3)
-        is_settled = is_lone or any(fit.exact.all() for fit in whole)
-        if not is_settled and (pairs := self.pairs()):
+        self.tolerance = np.concatenate([earlier_tolerance, marks.tolerance * (1.5 + growth[len(earlier) :])])
+
+    def findings(self, with_pairs: bool) -> Findings:
+        tried: list[Fit] = []
+        has_tried_all = True
+        for group in self._groups_of_singles():
+            if self.lineup.seconds(group, self.claims) > MOST_SECONDS:
+                has_tried_all = False
+                continue
+            tried += self.fits(group, self.is_first)
+            whole = self.whole(tried, TO_NAME)
+            if whole and whole[0].is_exact.all() and whole[0].evidence > 2 * TO_BE_SURE and self.is_slow:
+                return Findings(whole)
+        whole = self.whole(tried, TO_NAME)
+        if with_pairs and not any(fit.is_exact.all() and fit.evidence >= TO_BE_SURE for fit in whole):
             needed = FOR_A_PAIR + max((fit.evidence for fit in whole), default=0)
-            whole = self.whole(self.fits(pairs), needed) or whole
-        named = whole or self.partial(tried)
-        if not named and not self.wrong.any():
-            return Verdict(self.comparison)
-        # An allowance gives way where the best cause gives the very digits.
-        wrong = self.wrong | (self.strays & named[0].exact) if named else self.wrong
-        causes = self.worded(named, wrong, is_whole=bool(whole))
-        if not named and (slip := slip_in(self.claims, self.lineup.names, self.timeline, wrong)):
-            causes.append(Cause("slip", slip))
-        differences = [
-            Difference.of(self.claims, self.lineup.names, int(place)) for place in np.flatnonzero(wrong)
+            whole = self.whole(self.fits(self.pairs(tried), self.is_first), needed) or whole
+        return Findings(whole or self.first_update_only(tried) or self.partial(tried), has_tried_all)
+
+    @property
+    def is_slow(self) -> bool:
+        return self.lineup.seconds([(each,) for each in self.mistakes], self.claims) > PAIR_SECONDS
+
+    def _groups_of_singles(self) -> list[list[Combination]]:
+        """Where replays take long, the commonest mistakes go first."""
+        mistakes: list[Combination] = [(each,) for each in self.mistakes]
+        cheap: list[Combination] = [(each,) for each in self.others if not each.changes]
+        losses: list[Combination] = [(each,) for each in self.others if each.changes]
+        rates = self.with_rates([()], 6)
+        if not self.is_slow:
+            return [mistakes + cheap + losses + rates]
+        common = [each for each in mistakes if each[0].is_common]
+        rare = [each for each in mistakes if not each[0].is_common]
+        groups = [cheap + rates, common[:COMMONEST]]
+        if "out" in self.claims.kinds:  # final outputs are often called out, not prediction
+            groups.append([(*each, OUT_AFTERWARDS) for each in common[:COMMONEST]])
+        return [*groups, common[COMMONEST:], rare + losses]
+
+    def with_rates(self, suspects: Sequence[Combination], most_digits: int) -> list[Combination]:
+        is_clue = self.is_wrong & self.is_first
+        return with_solved_rates(
+            self.lineup, suspects, self.claims.take(is_clue), self.right[is_clue], most_digits
+        )
+
+    def fits(self, suspects: Sequence[Combination], chosen: Flags) -> list[Fit]:
+        claims, right, tolerance = self.claims.take(chosen), self.right[chosen], self.tolerance[chosen]
+        values = self.lineup.values(suspects, claims)
+        distance = claims.gap(right)
+        float64 = 1e-10 * np.nan_to_num(np.abs(claims.yours) + distance, posinf=0)
+        is_exact = claims.read_as(values, self.may_be_cut, float64)
+        is_near = claims.read_as(values, self.may_be_cut, float64 + tolerance)
+        reach = np.maximum(np.where(is_exact, claims.digit, claims.digit + 2 * tolerance), float64)
+        # Short numbers that are the very same, as a perceptron's are, say more than their few digits.
+        reach = np.where(claims.equal(values), reach / 10, reach)
+        digits = np.nan_to_num(np.log10(2 * distance / reach), posinf=12).clip(0, 12)
+        # Many mistakes end in an overflow or in 0, so those say little of which.
+        digits = np.where(claims.yours == 0, np.minimum(digits, TO_NAME * 2), digits)
+        digits = digits * (is_near & self.strays[chosen] & np.isfinite(claims.yours))
+        return [
+            Fit(each, claims, *arrays)
+            for each, *arrays in zip(suspects, values, is_exact, is_near, digits, strict=True)
         ]
-        return Verdict(
-            replace(self.comparison, different=max(self.comparison.different, len(differences))),
-            differences,
-            causes,
-            is_tried,
-        )
 
-    def pairs(self) -> list[Suspect]:
-        firsts = list({mistake.did: mistake for mistake in reversed(self.mistakes)}.values())[::-1]
-        if not self.wrong.any() or self.lineup.replay_seconds(600) > PAIR_SECONDS:
-            # One pair is common enough to try even so: final outputs are often called out, not prediction.
-            has_outs = any(
-                name.removeprefix("out_") in self.timeline.layout.outputs for name in self.lineup.names
-            )
-            is_worth_it = has_outs and self.lineup.replay_seconds(len(firsts)) < MOST_SECONDS
-            return [(mistake, OUT_AFTERWARDS) for mistake in firsts if is_worth_it]
-        settings, readings = (
-            [each for each in self.conventions if bool(each.scenario) == kind] for kind in (True, False)
-        )
-        suspects: list[Suspect] = [pair for pair in combinations(firsts, 2) if pair[0].id != pair[1].id]
-        suspects += [*product(firsts, self.conventions), *product(settings, readings)]
-        losses = [each for each in settings if "loss" in each.did]
-        suspects += [(a, _with_loss(b, a)) for a, b in product(losses, settings) if "bias" in b.did]
-        return suspects + self.with_rates(_alone(firsts) + _alone(settings), 2)
-
-    def whole(self, fits: list[Fit], needed: float) -> list[Fit]:
+    def whole(self, first_fits: list[Fit], needed: float) -> list[Fit]:
         """Those that reproduce every value, best first. Where some do so to the digit, only those."""
-        found = [fit for fit in fits if fit.near.all() and fit.evidence >= needed and self.is_convincing(fit)]
-        best = max((fit.exact.sum() for fit in found), default=0)
-        return sorted(
-            (fit for fit in found if fit.exact.sum() == best or best != len(self.claims)),
-            key=lambda fit: -int(fit.exact.sum()),
+        survivors = [fit for fit in first_fits if fit.is_near.all()]
+        if survivors and not self.is_first.all():
+            survivors = self.fits([fit.suspects for fit in survivors], np.ones(len(self.claims), np.bool_))
+        return _best(
+            [
+                fit
+                for fit in survivors
+                if fit.is_near.all() and fit.evidence >= needed and self.is_convincing(fit)
+            ]
         )
 
     def is_convincing(self, fit: Fit) -> bool:
-        """Coming within an allowance is easy, so that counts only where it closes most of the gap."""
-        if not self.wrong.any():
-            return bool(fit.exact.all())
-        return bool(fit.exact[self.wrong].all() or fit.digits[self.wrong].sum() >= 1)
+        """Coming within the rounding is easy, so that counts only where it closes most of the gap."""
+        return bool(fit.is_exact[self.is_wrong].all() or fit.evidence >= TO_BE_SURE)
+
+    def first_update_only(self, fits: list[Fit]) -> list[Fit]:
+        found = [fit for fit in fits if fit.is_near.all() and fit.evidence >= 2 * TO_BE_SURE]
+        return [replace(fit, extent="first_update") for fit in _best(found)]
+
+    def pairs(self, tried: list[Fit]) -> list[Combination]:
+        """Two common suspects, or any one with a suspect that explains a part."""
+        common = [each for each in self.mistakes if each.is_common]
+        settings = [each for each in self.others if each.scenario and not each.reading]
+        readings = [each for each in self.others if not each.scenario]
+        everyone = [each for each in self.mistakes if not each.is_narrowed] + readings
+        by_digits = sorted(
+            (fit for fit in tried if fit.evidence >= TO_BE_SURE), key=lambda fit: -int(fit.is_near.sum())
+        )
+        promising = [fit.suspects for fit in by_digits[:MOST_PROMISING]]
+        pairs: list[Combination] = [(*first, second) for first, second in product(promising, everyone)]
+        pairs += [*combinations(common, 2), *product(common, self.others), *product(settings, readings)]
+        pairs += _pairs_of_settings(self.lineup.run, settings)
+        pairs = [
+            pair
+            for pair in pairs
+            if len(pair) == 2 and (pair[0].id != pair[1].id or not pair[0].changes) and pair[0] is not pair[1]
+        ]
+        first = self.claims.take(self.is_first)
+        if self.lineup.seconds(pairs, first) > PAIR_SECONDS:
+            pairs = pairs[: len(promising) * len(everyone)]
+            return pairs if self.lineup.seconds(pairs, first) <= PAIR_SECONDS else []
+        return pairs + self.with_rates([(each,) for each in common + settings], 2)
 
     def partial(self, fits: list[Fit]) -> list[Fit]:
-        """Those that give some differing values to more digits than chance could."""
-        differing = self.wrong if self.wrong.any() else self.strays
-        named, left = [], differing.copy()
-        for fit in sorted(
-            fits, key=lambda fit: (-int((fit.telling & differing).sum()), -int(fit.near.sum()))
-        ):
-            cost, explained = float(fit.digits.sum()) - fit.evidence, fit.telling & left
-            is_strong = (fit.digits * explained).max() - 2 * cost >= FOR_SOME
-            # Negating, shifting or renumbering a single value is a slip, not a convention.
-            is_reading = any(isinstance(part, Convention) and part.reading for part in fit.suspect)
-            against = (~fit.near & np.isin(self.stages, self.stages[explained])).sum()
-            is_enough = explained.sum() > max(is_reading or cost > 0, against)
-            if is_strong and is_enough and (self.wrong.any() or fit.exact[differing].all()):
-                named.append(fit)
-                left &= ~explained
-        return named[:2]
-
-    def worded(self, fits: list[Fit], wrong: Flags, is_whole: bool) -> list[Cause]:
-        def names(chosen: Flags) -> str:
-            return listed(dict.fromkeys(self.lineup.names[name] for name in self.claims.name[chosen]), most=6)
-
-        def described(hit: Flags, missed: Flags) -> str:
-            if np.intersect1d(self.claims.name[hit], self.claims.name[missed]).size:
-                return f"{hit.sum():,} of your differing values, but not {missed.sum():,} others"
-            return f"your {names(hit)}, but not your {names(missed)}"
-
-        causes: dict[object, Cause] = {}
-        for fit in fits[:8]:
-            for part in fit.suspect:
-                others = "".join(
-                    f" This fits together with a second cause: you {other.did}."
-                    for other in fit.suspect
-                    if other is not part
-                )
-                scope = "" if is_whole else f" This reproduces {described(wrong & fit.near, ~fit.near)}."
-                key = part.did if isinstance(part, Convention) else part.id
-                causes.setdefault(key, Cause(part.id, f"You {part.did}.{others}{scope} {part.fix}"))
-        return list(causes.values())
+        """The one that gives the most of the wrong values, to more digits than chance could."""
+        is_wrong = self.is_wrong[self.is_first]
+        ranked = sorted(
+            fits, key=lambda fit: ((fit.is_near & is_wrong).sum(), fit.is_near.sum()), reverse=True
+        )
+        return [replace(fit, extent="some") for fit in ranked if _explains_a_part(fit, is_wrong)][:1]
 
 
-def _alone(parts: Sequence[Part]) -> list[Suspect]:
-    return [(part,) for part in parts]
+def _explains_a_part(fit: Fit, is_wrong: Flags) -> bool:
+    claims = fit.claims
+    explained = is_wrong & (fit.digits >= TO_BE_SURE)
+    arrays = claims.layer * len(KINDS) + claims.kind
+    missed = is_wrong & ~fit.is_near & np.isin(arrays, arrays[explained])
+    spent = sum(suspect.spent_digits for suspect in fit.suspects)
+    if fit.digits[explained].sum() - 2 * spent < FOR_A_PAIR or explained.sum() <= missed.sum():
+        return False
+    if any(suspect.reading or suspect.rate for suspect in fit.suspects):
+        # Some rate, or some other sign or number, explains any one value.
+        return bool(explained.sum() > 1 and fit.is_near[~is_wrong].all())
+    return True
 
 
-def _with_loss(biases: Convention, loss: Convention) -> Convention:
-    assert biases.scenario and loss.scenario
-    return replace(biases, scenario=biases.scenario.with_training(loss=loss.scenario.train.loss))
+def _pairs_of_settings(run: Run, settings: list[Suspect]) -> list[Combination]:
+    """Books differ in the loss and in the biases at once, so each such pair gets a scenario with both."""
+    loss = run.scenario.train.loss
+    losses = [
+        (each, each.scenario.train.loss)
+        for each in settings
+        if each.scenario and each.scenario.train.loss != loss
+    ]
+    others = [
+        (each, each.scenario) for each in settings if each.scenario and each.scenario.train.loss == loss
+    ]
+    return [
+        (first, replace(second, scenario=scenario.with_training(loss=other_loss)))
+        for (first, other_loss), (second, scenario) in product(losses, others)
+    ]
+
+
+def _best(fits: list[Fit]) -> list[Fit]:
+    exact = [fit for fit in fits if fit.is_exact.all()]
+    return exact or sorted(fits, key=lambda fit: -int(fit.is_exact.sum()))

@@ -1,177 +1,146 @@
-"""The user's values, one by one, and whether each is a given number at the precision that it was typed."""
+"""The user's numbers, each with its place in the run and the digits that it was written with."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 
-from .. import memory as c
-from ..layout import Layout, Value
-from ..machine import needs_of
+from ..layout import Layout
 from ..memory import Flags, Floats, Integers
-from ..timeline import Timeline
-from .sheets import Sheet
+from .interval import Interval, Numbers
+from .quantities import KINDS, OF_PARAMETERS, OF_ROWS, Array, Column
+from .replay import Key, Record
 
-# Gives, for rising updates and some values, an array [variant, update, row of the batch, value].
-Source = Callable[[Integers, Sequence[Value]], Floats]
+UNPLACED = -1
+# Two float64 programs agree to about this share of a value, whatever the order of their operations.
+SAME = 1e-12
 
 
-@dataclass(frozen=True)
+@dataclass
+class Source:
+    """The file or the text that the numbers come from, and what was passed over in it."""
+
+    file: str
+    form: Literal["typed", "table", "json"]
+    columns: list[Column] = field(default_factory=list)
+    has_units_as_rows: bool = False  # as far as the arrays that are not square show
+    ignored: dict[str, None] = field(default_factory=dict)
+    nulls: int = 0  # in JSON, where one may be a missing value or one that is not finite
+
+
+@dataclass(frozen=True, eq=False)
 class Claims:
-    """Parallel arrays, with an entry for each value that the user gave."""
+    """Parallel arrays, with an entry for each number."""
 
-    name: Integers  # a place in the list of names
+    source: Source
+    column: Integers  # a place in the source's columns
+    item: Integers  # its place in an array
+    kind: Integers  # a place in KINDS
+    layer: Integers
+    first: Integers  # a weight's input; for a row's value its place in the batch, or UNPLACED
+    unit: Integers
+    sign: Floats  # what was written is sign × yours
+    is_square: Flags  # from an array whose orientation its shape leaves open
     update: Integers
-    row: Integers
+    row: Integers  # the row of the data that was named, or 0
+    group: Integers  # the numbers of one group belong to the same row
     line: Integers
     text: Any
     yours: Floats
-    unit: Floats  # the size of its last digit
-    right: Floats
-    place: Integers  # in the batch
-    is_exact: Flags
-    by_hand: Floats  # how far rounding in a hand calculation could carry it
-    by_float32: Floats
+    digit: Floats  # the size of the last digit that counts
 
     def __len__(self) -> int:
-        return len(self.name)
+        return len(self.column)
 
     def take(self, chosen: Any) -> "Claims":
-        return Claims(*(getattr(self, each.name)[chosen] for each in fields(self)))
-
-    def joined(self, other: "Claims") -> "Claims":
-        return Claims(
-            *(np.concatenate([getattr(self, each.name), getattr(other, each.name)]) for each in fields(self))
-        )
+        return Claims(self.source, *(getattr(self, each.name)[chosen] for each in fields(self)[1:]))
 
     @staticmethod
-    def of(sheet: Sheet, names: list[str]) -> "Claims":
-        """The sheet's new names are added to `names`."""
-        names[:] = dict.fromkeys([*names, *sheet.names])
-        places = {name: place for place, name in enumerate(names)}
-        lines, columns = np.nonzero(sheet.texts != b"")
-        texts, blank = sheet.texts[lines, columns], np.zeros(len(lines))
-        return Claims(
-            np.array([places[name] for name in sheet.names])[columns],
-            sheet.updates[lines],
-            sheet.rows[lines],
-            sheet.lines[lines, columns],
-            texts,
-            sheet.values[lines, columns],
-            _last_digit(texts),
-            blank,
-            blank.astype(np.int64),
-            blank > 0,
-            blank,
-            blank,
-        )
+    def joined(parts: Sequence["Claims"]) -> "Claims":
+        if len(parts) == 1:
+            return parts[0]
+        arrays = (np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(Claims)[1:])
+        return Claims(parts[0].source, *arrays)
 
-    def gap(self, values: Floats) -> Floats:
-        return np.asarray(np.nan_to_num(np.abs(self.yours - values), nan=np.inf, posinf=np.inf))
+    def name(self, at: int) -> str:
+        column = self.source.columns[self.column[at]]
+        return column.item_name(int(self.item[at])) if isinstance(column, Array) else column.name
 
-    def reads_as(self, values: Floats, unit: Floats | None = None) -> Flags:
-        """Whether each is the value rounded or cut at its last digit, give or take float64's own rounding."""
-        unit = self.unit if unit is None else unit
-        slack = 1e-13 * np.maximum(np.abs(self.yours), 1) * np.sqrt(self.update + 1)
-        cut_off = (values - self.yours) * np.where(self.yours == 0, np.sign(values), np.sign(self.yours))
-        is_near = (self.gap(values) <= unit / 2 + slack) | ((cut_off >= 0) & (cut_off < unit * (1 - 1e-9)))
-        return np.asarray(np.where(np.isfinite(self.yours), is_near, ~np.isfinite(values)))
+    def is_kind(self, *kinds: str) -> Flags:
+        return np.asarray(np.array([kind in kinds for kind in KINDS])[self.kind])
 
-    def padded_unit(self) -> Floats:
-        """The size of the last digit before any zeros at the end, where those may be padding.
+    @cached_property
+    def kinds(self) -> Collection[str]:
+        return {KINDS[kind] for kind in np.flatnonzero(np.bincount(self.kind))}
 
-        In 0.199561430 they may. In 0.500000000 they say that the value is a half.
-        """
-        mantissas = np.strings.replace(np.strings.partition(np.strings.lower(self.text), b"e")[0], b".", b"")
-        digits = np.strings.lstrip(mantissas, b"+-0")
-        kept = np.strings.str_len(np.strings.rstrip(digits, b"0"))
-        zeros = np.strings.str_len(digits) - kept
-        return np.asarray(
-            self.unit * 10.0 ** np.where((kept >= 3) | (zeros <= kept), np.minimum(zeros, 30), 0)
-        )
+    @cached_property
+    def by_key(self) -> dict[Key, Integers]:
+        """The places of the claims on each array of a record."""
+        codes = self.layer * len(KINDS) + self.kind
+        order = np.argsort(codes, kind="stable")
+        parts = np.split(order, np.flatnonzero(np.diff(codes[order])) + 1) if len(self) else []
+        return {(KINDS[self.kind[part[0]]], int(self.layer[part[0]])): part for part in parts}
 
-    def matches(self, values: Floats) -> Flags:
-        return self.reads_as(values) | self.reads_as(values, self.padded_unit())
+    def by_update(self) -> Iterator[tuple[int, Integers]]:
+        for update in np.unique(self.update).tolist():
+            yield update, np.flatnonzero(self.update == update)
 
-    def is_within_float64(self, values: Floats) -> Flags:
-        """Whether each is off by no more than another order of float64 operations could make it."""
-        return np.asarray(self.gap(values) <= self.by_float32 * 2.0**-22)
+    def looked_up(self, record: Record, cases: Integers) -> Interval:
+        """Each claim's value in a record, in its own case. It is NaN where the record has none."""
+        found = Interval(np.full(len(self), np.nan), np.zeros(len(self)))
+        for key, places in self.by_key.items():
+            if key in record:
+                found[places] = record[key][self.address(places, cases[places], record[key])]
+        return found
 
-    def is_allowed(self, values: Floats) -> Flags:
-        """Whether each is within rounding by hand or by float32 of the value."""
-        return np.asarray(self.gap(values) <= self.reach)
+    def address(self, places: Integers, cases: Any, array: Numbers) -> tuple[Any, Integers, Integers]:
+        """An index into one array of a record. An array that all cases share has only one case."""
+        cases = np.minimum(cases, array.shape[0] - 1)
+        return cases, np.minimum(self.first[places], array.shape[1] - 1), self.unit[places]
+
+    def is_bias(self, layout: Layout) -> Flags:
+        inputs = np.array([len(block.sources) for block in layout.blocks])
+        return np.asarray(self.is_kind(*OF_PARAMETERS) & (self.first == inputs[self.layer]))
+
+    def is_padded(self, right: Floats) -> Flags:
+        """Whether each has zeros at the end in place of the right value's digits."""
+        is_off = self.gap(right) > self.digit / 10
+        return np.asarray(is_off & np.strings.endswith(self.text, b"0") & (self.source.form == "typed"))
+
+    def with_places(self, first: Integers) -> "Claims":
+        return replace(self, first=first)
+
+    def negated(self, chosen: Flags) -> "Claims":
+        flip = np.where(chosen, -1.0, 1.0)
+        return replace(self, yours=self.yours * flip, sign=self.sign * flip)
+
+    def transposed(self, chosen: Flags) -> "Claims":
+        first = np.where(chosen, self.unit, self.first)
+        return replace(self, first=first, unit=np.where(chosen, self.first, self.unit))
 
     @property
-    def reach(self) -> Floats:
-        """The allowance, with the value's own rounding on top."""
-        carried = np.maximum(self.by_hand, self.by_float32)
-        return np.asarray(carried + np.minimum(self.unit / 2 + carried, self.unit * 0.999))
+    def is_unplaced(self) -> Flags:
+        return np.asarray(self.is_kind(*OF_ROWS) & (self.first == UNPLACED))
 
-    def looked_up(self, names: Sequence[str], layout: Layout, source: Source) -> tuple[Floats, Integers]:
-        """Each variant's value for each claim, and its place in the batch: the row given, or the nearest."""
-        used, columns = np.unique(self.name, return_inverse=True)
-        marks, lines = np.unique(self.update, return_inverse=True)
-        values = [_value_in(layout, names[place]) for place in used.tolist()]
-        is_of_rows = bool(needs_of(values) & (c.ROW_VALUES | c.AFTERWARDS))
-        table = source(marks, values + [layout.value("row")] * is_of_rows)
-        if table.shape[2] == 1:
-            return table[:, lines, 0, columns], np.zeros((len(table), len(self)), np.int64)
-        found, places = np.empty((len(table), len(self))), np.empty((len(table), len(self)), np.int64)
-        for part in np.array_split(
-            np.arange(len(self)), len(self) * table.shape[2] * len(table) // 2_000_000 + 1
-        ):
-            options = table[:, lines[part], :, columns[part]].transpose(1, 0, 2)
-            gaps = np.nan_to_num(np.abs(options - self.yours[part, None]), nan=np.inf)
-            is_named = table[0, lines[part], :, -1] == self.row[part, None]
-            places[:, part] = np.where(is_named.any(axis=1), is_named.argmax(axis=1), gaps.argmin(axis=2))
-            found[:, part] = np.take_along_axis(options, places[:, part, None], axis=2)[..., 0]
-        return found, places
+    def gap(self, values: Floats) -> Floats:
+        """How far each is from a value. Two that are not finite count as equal."""
+        gap = np.abs(self.yours - values)
+        if np.isfinite(gap).all():
+            return np.asarray(gap)
+        are_both_lost = ~np.isfinite(self.yours) & ~np.isfinite(values)
+        return np.asarray(np.where(are_both_lost, 0.0, np.where(np.isnan(gap), np.inf, gap)))
 
-    def judged(self, names: Sequence[str], timeline: Timeline) -> "Claims":
-        right, places = self.looked_up(names, timeline.layout, source_of(timeline))
-        is_exact = self.reads_as(right[0])
-        if len(doubtful := np.flatnonzero(~is_exact)):
-            is_exact[doubtful] = self.take(doubtful).matches(right[0, doubtful])
-        return replace(self, right=right[0], place=places[0], is_exact=is_exact)
+    def equal(self, values: Floats) -> Flags:
+        return np.asarray(self.gap(values) <= SAME * np.nan_to_num(np.abs(self.yours), posinf=0))
 
-
-def _value_in(layout: Layout, name: str) -> Value:
-    """Under another convention a name may be missing: a layer's shared bias is then its first unit's."""
-    if (value := layout.find(name)) is not None:
-        return value
-    prefix, digits = name.rstrip("0123456789"), name[len(name.rstrip("0123456789")) :]
-    block = layout.blocks[min(int(digits or 1), len(layout.blocks)) - 1]
-    return layout.find(f"{prefix}_{block.layer.units[0]}") or layout.value("update")
-
-
-def _last_digit(texts: Any) -> Floats:
-    ends, powers = np.strings.str_len(texts), np.zeros(len(texts))
-    for letter in (b"e", b"E"):
-        if len(scientific := np.flatnonzero(np.strings.find(texts, letter) >= 0)):
-            mantissas, _, exponents = np.strings.partition(texts[scientific], letter)
-            distinct, places = np.unique(exponents, return_inverse=True)
-            ends[scientific], powers[scientific] = (
-                np.strings.str_len(mantissas),
-                distinct.astype(float)[places],
-            )
-    point = np.strings.find(texts, b".")
-    return np.asarray(10.0 ** (powers - np.where(point < 0, 0, ends - point - 1)).clip(-320, 300))
-
-
-def source_of(timeline: Timeline) -> Source:
-    """The kernel's values. Past the end of the run they are NaN."""
-
-    def source(marks: Integers, values: Sequence[Value]) -> Floats:
-        batch = timeline.scenario.batch if needs_of(values) & (c.ROW_VALUES | c.AFTERWARDS) else 1
-        table = np.full((1, len(marks), batch, len(values)), np.nan)
-        reached = marks[marks <= timeline.reach(int(marks[-1]))]
-        if len(reached):
-            numbers, *columns = timeline.columns(
-                [timeline.layout.value("update"), *values], reached, each_row=batch > 1
-            )
-            places = np.arange(len(numbers)) - np.searchsorted(numbers, numbers)
-            table[0, np.searchsorted(marks, numbers), places] = np.column_stack(columns)
-        return table
-
-    return source
+    def read_as(self, values: Floats, may_be_cut: bool, radius: Floats | float = 0.0) -> Flags:
+        """Whether each is some value within the radius, rounded (or cut) at its last digit."""
+        slack = SAME * np.nan_to_num(np.abs(self.yours), posinf=0) + radius
+        gap = self.gap(values)
+        is_rounded = gap <= self.digit / 2 + slack
+        if not may_be_cut:
+            return np.asarray(is_rounded)
+        is_nearer_zero = (np.abs(self.yours) < np.abs(values)) & (self.yours * values >= 0)
+        return np.asarray(is_rounded | (is_nearer_zero & (gap < self.digit + radius - SAME * np.abs(values))))

@@ -2,229 +2,303 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
-from ..layout import PARAMETER, Layout
-from ..network import network_of, starting_weights
+from ..layout import Layout
+from ..memory import Floats
+from ..network import starting_weights, with_start
 from ..scenario import Layer, Scenario
+from .claims import Claims
+from .quantities import KINDS, OF_PARAMETERS
+from .replay import LayerPass
+from .suspects import Change, Suspect
+
+ID = "other_convention"
+_LOSSES = {
+    "half_squared": ("½ Σ error²", "a missing factor of 2, or a missing division, in the output's signal"),
+    "squared": ("Σ error², without the ½", "a stray factor in the output's signal"),
+    "mean_squared": ("the mean of error²", "a mean over the outputs where the signal needs none"),
+    "cross_entropy": ("cross-entropy", "leaving out the output's slope"),
+}
 
 
-class Meaning(NamedTuple):
-    """What a name stands for in the user's notes: factor × value^power, `later` updates on."""
-
-    name: str
-    factor: float = 1.0
-    later: int = 0
-    power: int = 1
-
-
-Reading = Callable[[str], Meaning]
-
-
-@dataclass(frozen=True, eq=False)
-class Convention:
-    did: str
-    fix: str
-    scenario: Scenario | None = None
-    reading: Reading | None = None
-    id: str = "other_convention"
-
-
-OUT_AFTERWARDS = Convention(
-    "took the outputs after the update",
-    "Here those are called prediction_o1 and so on: out is from before the update.",
-    reading=lambda name: Meaning(re.sub("^out_", "prediction_", name)),
-)
-
-
-def _setting(did: str, scenario: Scenario, *lines: str) -> Convention:
-    return Convention(
-        did, f"That is right under another convention: in the scenario, set {' and '.join(lines)}.", scenario
-    )
-
-
-def conventions(scenario: Scenario) -> Iterator[Convention]:
+def conventions(scenario: Scenario, last_update: int) -> Iterator[Suspect]:
     yield from _settings(scenario)
     yield from _biases(scenario)
-    yield from _readings(scenario)
+    yield from _readings(scenario, last_update)
+    yield from _logged_losses(scenario)
 
 
-def _settings(scenario: Scenario) -> Iterator[Convention]:
+def _setting(did: str, bug: str, scenario: Scenario, *lines: str) -> Suspect:
+    fix = f"If you meant that, set {' and '.join(lines)} in the scenario. If not, the bug is {bug}."
+    return Suspect(ID, did, fix, scenario=scenario)
+
+
+def _settings(scenario: Scenario) -> Iterator[Suspect]:
     train, last = scenario.train, scenario.layers[-1]
-    losses = {
-        "half_squared": "½ Σ error²",
-        "squared": "Σ error², without the ½",
-        "mean_squared": "the mean of error²",
-    }
-    losses |= {"cross_entropy": "cross-entropy"} if last.activation in ("sigmoid", "softmax") else {}
-    options: list[tuple[str, dict[str, object]]] = [
-        (f"took the loss as {words}", {"loss": loss}) for loss, words in losses.items()
-    ]
-    if len(scenario.data) > 1:
-        options.append(("updated after every row", {"batch": 1}))
-        for reduce, verb in (("mean", "averaged"), ("sum", "summed")):
-            options += [(f"{verb} the gradients of a batch", {"reduce": reduce})] * (scenario.batch > 1)
+    options: list[tuple[str, str, dict[str, object]]] = []
+    for loss, (words, bug) in _LOSSES.items():
+        if loss != "cross_entropy" or last.activation in ("sigmoid", "softmax"):
+            is_slope = train.loss == "cross_entropy"
             options.append(
                 (
-                    f"{verb} the gradients of all rows into one update",
+                    f"took the loss as {words}",
+                    "a slope in the output's signal" if is_slope else bug,
+                    {"loss": loss},
+                )
+            )
+    if len(scenario.data) > 1:
+        options.append(("updated after every row", "an update inside the loop over the batch", {"batch": 1}))
+        for reduce, verb, bug in (("mean", "averaged", "a stray"), ("sum", "summed", "a missing")):
+            if scenario.batch > 1:
+                options.append(
+                    (
+                        f"{verb} the gradients of a batch",
+                        f"{bug} division by the batch size",
+                        {"reduce": reduce},
+                    )
+                )
+            did = f"{verb} the gradients of all rows into one update"
+            options.append(
+                (
+                    did,
+                    "an update outside the loop over the rows",
                     {"batch": len(scenario.data), "reduce": reduce},
                 )
             )
-        options.append(("took the rows in their written order", {"order": "fixed"}))
+        options.append(
+            ("took the rows in their written order", "a shuffle whose result is not used", {"order": "fixed"})
+        )
     if train.momentum:
-        options.append(("scaled the gradient by 1 − momentum", {"dampening": train.momentum}))
         options += [
-            ("did not dampen the gradient", {"dampening": 0.0}),
-            ("used no momentum", {"momentum": 0.0, "dampening": 0.0}),
+            ("scaled the gradient by 1 − momentum", "that factor", {"dampening": train.momentum}),
+            ("did not dampen the gradient", "the missing factor 1 − dampening", {"dampening": 0.0}),
+            ("used no momentum", "a velocity that is never stored", {"momentum": 0.0, "dampening": 0.0}),
         ]
-    options.append(("used no weight decay", {"decay": 0.0}))
-    for did, settings in options:
+    options.append(("used no weight decay", "a decay term that never reaches the gradient", {"decay": 0.0}))
+    for did, bug, settings in options:
         now = {key: scenario.batch if key == "batch" else getattr(train, key) for key in settings}
         if lines := [f"train.{key}: {value}" for key, value in settings.items() if value != now[key]]:
-            yield _setting(did, scenario.with_training(**settings), *lines)
+            yield _setting(did, bug, scenario.with_training(**settings), *lines)
     if scenario.layout.is_perceptron:
-        word = "rest" if last.fires_at_zero else "fire"
-        flipped = replace(scenario, layers=(replace(last, fires_at_zero=not last.fires_at_zero),))
-        yield _setting(f"let the unit {word} at a net of exactly 0", flipped, f"layers.1.at_zero: {word}")
+        yield at_zero(scenario)
 
 
-def _pinned(scenario: Scenario) -> list[Layer]:
-    """The layers with their starting values written out, so that a change to one cannot redraw the others."""
-    layers, weights = [], starting_weights(scenario)
-    for block in scenario.layout.blocks:
-        layer, matrix = block.layer, block.matrix(weights)
-        bias = matrix[-1, : block.biases] * (-1 if layer.threshold else 1) if block.biases else None
-        layers.append(replace(layer, weights=matrix[:-1].T, bias=bias))
-    return layers
+def at_zero(scenario: Scenario) -> Suspect:
+    (layer,) = scenario.layers
+    word, bug = ("rest", "> in place of >=") if layer.fires_at_zero else ("fire", ">= in place of >")
+    flipped = replace(scenario, layers=(replace(layer, fires_at_zero=not layer.fires_at_zero),))
+    return _setting(f"let the unit {word} at a net of exactly 0", bug, flipped, f"layers.1.at_zero: {word}")
 
 
 def _with_sharing(layer: Layer, shared: bool) -> Layer:
     """A layer can share its bias only if its units start with the same one."""
     if layer.bias is None or len(layer.units) == 1 or np.ptp(np.asarray(layer.bias)):
         return layer
-    return replace(layer, shared_bias=shared, bias=float(np.asarray(layer.bias)[0]))
+    return replace(layer, shared_bias=shared, bias=float(np.asarray(layer.bias).flat[0]))
 
 
-def _biases(scenario: Scenario) -> Iterator[Convention]:
+def _biases(scenario: Scenario) -> Iterator[Suspect]:
     layout, freeze = scenario.layout, scenario.train.freeze
     if not any(block.biases for block in layout.blocks):
         return
     weights_only = tuple(name for name in freeze if re.fullmatch(r"w\d+", name))
     was_frozen = not any(block.matrix(layout.free)[-1].any() for block in layout.blocks)
     if not was_frozen:
+        frozen = scenario.with_training(freeze=(*weights_only, "biases"))
         yield _setting(
-            "did not train the biases",
-            scenario.with_training(freeze=(*weights_only, "biases")),
-            "train.freeze: [biases]",
+            "did not train the biases", "a missing update for them", frozen, "train.freeze: [biases]"
         )
-    pinned = _pinned(scenario)
+    # With the start written out, a change to one layer cannot redraw the others.
+    pinned = with_start(scenario, starting_weights(scenario)).layers
     seen = set() if was_frozen else {tuple(layer.shared_bias for layer in pinned)}
     for shared in (False, True):
         layers = tuple(_with_sharing(layer, shared) for layer in pinned)
-        if (form := tuple(layer.shared_bias for layer in layers)) not in seen:
-            seen.add(form)
-            lines = [f"train.freeze: [{', '.join(weights_only)}]"] * (freeze != weights_only)
-            lines += [
-                f"layers.{i + 1}.shared_bias: {str(shared).lower()}"
-                for i, (a, b) in enumerate(zip(pinned, layers, strict=True))
-                if a.shared_bias != b.shared_bias
-            ]
-            changed = replace(scenario, layers=layers, edits=()).with_training(freeze=weights_only)
-            did = "trained one shared bias for each layer" if shared else "trained a bias for each unit"
-            yield _setting(
-                did if any("shared" in line for line in lines) else "trained the biases", changed, *lines
-            )
+        form = tuple(layer.shared_bias for layer in layers)
+        if form in seen:
+            continue
+        seen.add(form)
+        lines = [
+            f"layers.{number}.shared_bias: {str(shared).lower()}"
+            for number, (old, new) in enumerate(zip(pinned, layers, strict=True), 1)
+            if old.shared_bias != new.shared_bias
+        ]
+        did, bug = "trained the biases", "an update of biases that should stay"
+        if lines and shared:
+            did, bug = "trained one shared bias for each layer", "a sum without its axis"
+        elif lines:
+            did, bug = "trained a bias for each unit", "a step for each unit where the layer has one bias"
+        if freeze != weights_only:
+            lines.insert(0, f"train.freeze: [{', '.join(weights_only)}]")
+        changed = replace(scenario, layers=layers, edits=()).with_training(freeze=weights_only)
+        yield _setting(did, bug, changed, *lines)
 
 
-def _readings(scenario: Scenario) -> Iterator[Convention]:
+def _as_kind(written: str, meant: str, claims: Claims) -> Claims:
+    return replace(claims, kind=np.where(claims.is_kind(written), KINDS.index(meant), claims.kind))
+
+
+def _shifted(by: int, kinds: tuple[str, ...], claims: Claims) -> Claims:
+    return replace(claims, update=np.maximum(claims.update + by * claims.is_kind(*kinds), 0))
+
+
+def _renumbered(layout: Layout, claims: Claims) -> Claims:
+    inputs, units = np.array([(len(block.sources), block.units) for block in layout.blocks])[claims.layer].T
+    source, unit = np.divmod(claims.unit * inputs + claims.first, units)
+    is_weight = claims.is_kind(*OF_PARAMETERS) & ~claims.is_bias(layout)
+    return replace(
+        claims, first=np.where(is_weight, source, claims.first), unit=np.where(is_weight, unit, claims.unit)
+    )
+
+
+def _reading(did: str, fix: str, reading: Callable[[Claims], Claims]) -> Suspect:
+    return Suspect(ID, did, fix, reading=reading)
+
+
+OUT_AFTERWARDS = _reading(
+    "took the outputs after the update",
+    "Here those are called prediction_o1 and so on: out is from before the update.",
+    partial(_as_kind, "out", "out_after"),
+)
+
+
+def _readings(scenario: Scenario, last_update: int) -> Iterator[Suspect]:
     layout = scenario.layout
-    signs = {
-        ("signal",): "wrote δ as +∂E/∂net, where signal is −∂E/∂net",
-        ("error",): "wrote the error as out − target",
-        ("signal", "error"): "wrote the error as out − target, and δ with that sign",
-        ("grad",): "wrote the gradient with its sign reversed",
-        ("delta",): "wrote the delta as the amount to subtract",
-    }
-    for kinds, did in signs.items():
-        fix = f"The calculation is right. To compare, flip the sign of your {' and '.join(kinds)} values."
-        yield Convention(did, fix, reading=partial(_negated, kinds))
-    did, fix = "counted the updates from 0", "Add 1 to your update numbers: 0 is the start."
-    yield Convention(did, fix, reading=lambda name: Meaning(name, later=1))
-    yield Convention(
+    for kind, did in (
+        ("grad", "wrote the gradient with its sign reversed"),
+        ("delta", "wrote the delta as the amount to subtract"),
+    ):
+        fix = f"The calculation is right. To compare, flip the sign of your {kind} values."
+        yield _reading(did, fix, lambda claims, kind=kind: claims.negated(claims.is_kind(kind)))  # type: ignore[misc]
+    yield OUT_AFTERWARDS
+    yield _reading(
+        "counted the updates from 0",
+        "Add 1 to your update numbers: 0 is the start.",
+        partial(_shifted, 1, KINDS),
+    )
+    yield _reading(
         "wrote the weights down before the update",
         "Here a weight is its value after the update, so log it afterwards.",
-        reading=lambda name: Meaning(name, later=-int(layout.value(name).stage == PARAMETER)),
+        partial(_shifted, -1, ("weight",)),
     )
-    yield OUT_AFTERWARDS
-    yield Convention(
+    yield _reading(
         "wrote gradients down as deltas",
         "Call those grad_w1 and so on: a delta is the step, −rate × gradient.",
-        reading=lambda name: Meaning(re.sub("^delta_", "grad_", name)),
+        partial(_as_kind, "delta", "grad"),
     )
-    yield Convention(
+    yield _reading(
+        "wrote steps down as gradients",
+        "Call those Δw1 and so on: a step is −rate × gradient.",
+        partial(_as_kind, "grad", "delta"),
+    )
+    yield _reading(
         "wrote each output's share of the loss, ½ × error², as its error",
-        "Here the error is target − out. Give the sum of your shares as loss.",
-        reading=lambda name: Meaning(name, 0.5, power=2) if name.startswith("error_") else Meaning(name),
-    )
-    scale = len(layout.outputs) * network_of(scenario, layout).loss_scale
-    losses = {
-        "the loss after the update": ("Here that is loss_after.", Meaning("loss_after")),
-        "the mean loss of the epoch so far": (
-            f"That is {scale:g} × running_mse.",
-            Meaning("running_mse", scale),
+        "Here the error is target − out. Call your shares E_o1 and so on.",
+        lambda claims: _as_kind(
+            "error", "unit_loss", claims.negated(claims.is_kind("error") & (claims.sign < 0))
         ),
-    }
-    for word, factor in (
-        {"sum": scenario.batch, "mean": 1 / scenario.batch}.items() if scenario.batch > 1 else []
-    ):
-        losses[f"the {word} of a batch's losses"] = (
-            "Here train.reduce rules the loss too.",
-            Meaning("loss", factor),
-        )
-    for what, (fix, meaning) in losses.items():
-        yield Convention(f"gave {what} as the loss", fix, reading=partial(_as_loss, meaning))
+    )
+    yield Suspect(
+        "changed_in_place",
+        "logged the same arrays for every update, so each line shows the last weights",
+        "Log a copy, as in W.tolist() or W.copy(): the update changes the array in place.",
+        reading=lambda claims: replace(
+            claims, update=np.where(claims.is_kind("weight"), last_update, claims.update)
+        ),
+    )
     if any(block.units > 1 and len(block.sources) > 1 for block in layout.blocks):
         did = "numbered the weights input by input, where deltastep goes unit by unit"
-        yield Convention(
-            did,
-            "Renumber them: w1, w2, … are the first unit's weights.",
-            reading=lambda name: _renumbered(layout, name),
+        yield _reading(
+            did, "Renumber them: w1, w2, … are the first unit's weights.", partial(_renumbered, layout)
         )
+        pinned = with_start(scenario, starting_weights(scenario)).layers
         layers = tuple(
             replace(layer, weights=np.asarray(layer.weights).reshape(-1, len(layer.units)).T)
-            for layer in _pinned(scenario)
+            for layer in pinned
         )
         fix = (
             "Your network is then another one: in the scenario, transpose layers.N.weights, "
             "so that each row is one unit's."
         )
-        yield Convention(
+        other = replace(scenario, layers=layers)
+        yield Suspect(
+            ID,
             f"{did}, also for the starting values",
             fix,
-            replace(scenario, layers=layers),
-            lambda name: _renumbered(layout, name),
+            scenario=other,
+            reading=partial(_renumbered, layout),
         )
 
 
-def _negated(kinds: tuple[str, ...], name: str) -> Meaning:
-    return Meaning(name, -1.0 if name.partition("_")[0] in kinds else 1.0)
+def _squares(factor: float, per_output: bool, per_row: bool, layer: LayerPass, _: Floats) -> Floats:
+    total = factor * (layer.error**2).sum(axis=(1, 2), keepdims=True)
+    return np.asarray(total / (layer.block.units if per_output else 1) / (layer.rows if per_row else 1))
 
 
-def _as_loss(meaning: Meaning, name: str) -> Meaning:
-    return meaning if name == "loss" else Meaning(name)
+def _with_decay(layer: LayerPass, loss: Floats) -> Floats:
+    squares = sum((each.weights[:, :-1] ** 2).sum(axis=(1, 2), keepdims=True) for each in layer.neighbours)
+    return np.asarray(loss + layer.network.decay / 2 * squares)
 
 
-def _renumbered(layout: Layout, name: str) -> Meaning:
-    prefix, _, own = name.rpartition("_")
-    parameter = (
-        layout.find_parameter(own) if prefix in ("", "grad", "delta") and own.startswith("w") else None
+def _logged_losses(scenario: Scenario) -> Iterator[Suspect]:
+    """Other figures that programs log as the loss, while they train on the right one."""
+    fix = "That changes no weight. To compare, log the scenario's own loss, or leave the column out."
+    last = len(scenario.layers) - 1
+    figures: dict[str, Change] = {}
+    for factor, half in ((1.0, ""), (0.5, "half ")):
+        figures[f"{half}the mean of error²"] = partial(_squares, factor, True, True)
+        figures[f"{half}the sum of error²"] = partial(_squares, factor, False, False)
+        if scenario.batch > 1 and len(scenario.layout.outputs) > 1:
+            figures[f"{half}Σ error², averaged over the rows"] = partial(_squares, factor, False, True)
+    figures["the root of the mean of error²"] = lambda layer, loss: (
+        _squares(1, True, True, layer, loss) ** 0.5
     )
-    if parameter is None:
-        return Meaning(name)
-    block = layout.blocks[parameter.layer]
-    source, unit = divmod(parameter.number - block.first_parameter, block.units)
-    return Meaning(name.removesuffix(own) + layout.weight(parameter.layer, unit, source).name)
+    figures["the mean of |error|"] = lambda layer, _: np.abs(layer.error).mean(axis=(1, 2), keepdims=True)
+    figures["the loss with its sign reversed"] = lambda _, loss: -loss
+    if scenario.train.loss == "cross_entropy":
+        figures["the cross-entropy averaged over the outputs too"] = lambda layer, loss: (
+            loss / layer.block.units
+        )
+    if scenario.batch > 1 and scenario.train.reduce == "mean":
+        figures["the sum of a batch's losses"] = lambda layer, loss: loss * layer.rows
+    elif scenario.batch > 1:
+        figures["the mean of a batch's losses"] = lambda layer, loss: loss / layer.rows
+    if scenario.train.decay:
+        figures["the loss plus the decay's penalty"] = _with_decay
+    for what, change in figures.items():
+        yield Suspect(ID, f"gave {what} as the loss", fix, "loss", {"loss": change}, (last,))
+    others = {
+        "loss_after": "the loss after the update",
+        "mse": "the MSE over all rows",
+        "running_mse": "the MSE of the epoch so far",
+    }
+    for kind, what in others.items():
+        yield Suspect(
+            ID,
+            f"gave {what} as the loss",
+            f"Here that is {kind}.",
+            "loss",
+            reading=partial(_as_kind, "loss", kind),
+        )
+    yield Suspect(
+        ID,
+        "gave the mean loss of the epoch so far as the loss",
+        "Here the loss is of one update's rows, and running_mse is of the epoch so far.",
+        "loss",
+        reading=partial(_as_running_loss, scenario),
+    )
+
+
+def _as_running_loss(scenario: Scenario, claims: Claims) -> Claims:
+    outputs = len(scenario.layout.outputs)
+    scale = np.where(
+        claims.is_kind("loss"),
+        {"half_squared": outputs / 2, "squared": outputs}.get(scenario.train.loss, 1),
+        1,
+    )
+    return _as_kind(
+        "loss", "running_mse", replace(claims, yours=claims.yours / scale, sign=claims.sign * scale)
+    )

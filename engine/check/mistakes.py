@@ -1,17 +1,27 @@
-"""The mistakes that `check` can name. Each says how one stage of a replay goes wrong.
+"""The classic mistakes of backpropagation. Each says how one stage of a replay goes wrong.
 
-To add one: write the change, list it in MISTAKES, and give it a case in the tests.
+To add one: write the change, list it here or in `array_mistakes.py`, and give it a case in the tests.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from ..memory import Floats
 from ..scenario import Scenario
-from .replay import Changes, LayerPass, activate, slope_at
+from .functions import activate, slope_at
+from .patterns import Part
+from .replay import LayerPass, is_bias_row
+from .suspects import Change, Suspect
+
+Where = Callable[[Scenario, int], bool]  # whether a mistake can be made in a layer
+MOST_LAYERS_ALONE = 8
+
+
+def anywhere(_scenario: Scenario, _layer: int) -> bool:
+    return True
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,20 +29,74 @@ class Mistake:
     id: str
     did: str
     fix: str
-    changes: Changes
-    can_happen: Callable[[Scenario], bool] = lambda _: True
+    part: Part
+    changes: Mapping[str, Change]
+    where: Where = anywhere
+    is_common: bool = False
+
+    def suspects(self, scenario: Scenario) -> Iterator[Suspect]:
+        """The mistake made wherever it can be, and then in each of those layers alone."""
+        layers = tuple(layer for layer in range(len(scenario.layers)) if self.where(scenario, layer))
+        # What goes wrong on the way back from a layer spoils the signal of the layer below.
+        shift = int(bool({"sent", "through", "paths"} & set(self.changes)))
+        whole = Suspect(
+            self.id, self.did, self.fix, self.part, self.changes, layers, is_common=self.is_common
+        )
+        if len(layers) == 1:
+            yield replace(whole, blamed=layers[0] - shift)
+        elif layers:
+            yield whole
+            for layer in layers[-MOST_LAYERS_ALONE:]:
+                yield replace(whole, layers=(layer,), blamed=layer - shift, is_narrowed=True, is_common=False)
 
 
-def _is_deep(scenario: Scenario) -> bool:
-    return len(scenario.layers) > 1
+def is_output(scenario: Scenario, layer: int) -> bool:
+    return layer == len(scenario.layers) - 1
 
 
-def _has_slopes(scenario: Scenario) -> bool:
-    return not scenario.layout.is_perceptron
+def is_hidden(scenario: Scenario, layer: int) -> bool:
+    return not is_output(scenario, layer)
 
 
-def _trains_biases(scenario: Scenario) -> bool:
-    return any(block.matrix(scenario.layout.free)[-1].any() for block in scenario.layout.blocks)
+def sends_back(_scenario: Scenario, layer: int) -> bool:
+    return layer > 0
+
+
+def has_slope(scenario: Scenario, layer: int) -> bool:
+    is_cancelled = is_output(scenario, layer) and scenario.train.loss == "cross_entropy"
+    return not is_cancelled and scenario.layers[layer].activation not in ("softmax", "step", "sign")
+
+
+def has_bias(scenario: Scenario, layer: int) -> bool:
+    return scenario.layers[layer].bias is not None
+
+
+def trains_bias(scenario: Scenario, layer: int) -> bool:
+    return bool(scenario.layout.blocks[layer].matrix(scenario.layout.free)[-1].any())
+
+
+def both(first: Where, second: Where) -> Where:
+    return lambda scenario, layer: first(scenario, layer) and second(scenario, layer)
+
+
+def is_not(activation: str) -> Where:
+    return lambda scenario, layer: scenario.layers[layer].activation != activation
+
+
+def on_biases(change: Change) -> Change:
+    return lambda layer, value: np.where(is_bias_row(layer), change(layer, value), value)
+
+
+def on_weights(change: Change) -> Change:
+    return lambda layer, value: np.where(is_bias_row(layer), value, change(layer, value))
+
+
+def negated(_: LayerPass, value: Floats) -> Floats:
+    return -value
+
+
+def zeroed(_: LayerPass, value: Floats) -> Floats:
+    return np.zeros_like(value)
 
 
 def _swapped(matrix: Floats) -> Floats:
@@ -44,129 +108,184 @@ def _swapped_back(matrix: Floats) -> Floats:
     return matrix.reshape(len(matrix), matrix.shape[2], -1).transpose(0, 2, 1)
 
 
-def _on_weights(swap: Callable[[Floats], Floats], square_only: bool, _: LayerPass, matrix: Floats) -> Floats:
-    is_square = matrix.shape[1] - 1 == matrix.shape[2]
-    return (
-        np.concatenate([swap(matrix[:, :-1]), matrix[:, -1:]], axis=1)
-        if is_square or not square_only
-        else matrix
-    )
+def _with_weights_swapped(swap: Callable[[Floats], Floats], _: LayerPass, matrix: Floats) -> Floats:
+    return np.concatenate([swap(matrix[:, :-1]), matrix[:, -1:]], axis=1)
 
 
-def _on_biases(factor: Callable[[LayerPass], int], layer: LayerPass, step: Floats) -> Floats:
-    return np.concatenate([step[:, :-1], step[:, -1:] * factor(layer)], axis=1)
+def _is_square(scenario: Scenario, layer: int) -> bool:
+    block = scenario.layout.blocks[layer]
+    return len(block.sources) == block.units > 1
 
 
-def _slope_of(
-    activation: str, where: tuple[bool, ...], at_net: bool, layer: LayerPass, slope: Floats
-) -> Floats:
-    if layer.is_output not in where or layer.activation == activation:
-        return slope
-    return slope_at(activation, activate(activation, layer.net) if at_net else layer.out)
+def _is_a_matrix(scenario: Scenario, layer: int) -> bool:
+    block = scenario.layout.blocks[layer]
+    return min(len(block.sources), block.units) > 1
 
 
 def _one_path(unit: int, layer: LayerPass, _: Floats) -> Floats:
-    return layer.sent[:, :, unit, None] * layer.through[:, None, :, unit]
+    return np.asarray(layer.sent[:, :, unit, None] * layer.through[:, None, :, unit])
 
 
-def _recomputing(bias_first: bool, layer: LayerPass, product: Floats) -> Floats:
+def _recomputing(bias_first: bool, layer: LayerPass, total: Floats) -> Floats:
     """Each weight's gradient is taken from a fresh prediction, under the weights changed so far."""
-    net, product, free = layer.net, product.copy(), layer.block.matrix(layer.network.free)
-    for source in np.roll(np.arange(product.shape[1]), int(bias_first)):
-        out, value = (
-            activate(layer.activation, net, layer.network.fires_at_zero),
-            layer.inputs[:, :, source, None],
-        )
+    net, free = layer.net, layer.block.matrix(layer.network.free)
+    gradients = {}
+    for source in np.roll(np.arange(total.shape[1]), int(bias_first)).tolist():
+        out = activate(layer.activation, net, layer.network.fires_at_zero)
+        value = layer.inputs[:, :, source, None]
         slope = 1.0 if layer.network.cross_entropy else slope_at(layer.activation, out)
         signal = layer.network.error_scale * (layer.targets - out) * slope
-        product[:, source] = -(signal * value)[:, 0]
-        net = net + layer.step * signal * value * value * free[source]
-    return product
+        gradients[source] = -(signal * value).sum(axis=1, keepdims=True)
+        net = net + layer.replay.rate * signal * value * value * free[source]
+    return np.concatenate(np.broadcast_arrays(*(gradients[source] for source in sorted(gradients))), axis=1)
 
 
-def _without_bias(layer: LayerPass, net: Floats) -> Floats:
-    return net - layer.weights[:, -1:]
+def _can_recompute(scenario: Scenario, _layer: int) -> bool:
+    return len(scenario.layers) == 1 and scenario.batch == 1 and len(scenario.inputs) <= 100
 
 
-_WHERE = {"": (False, True), " in the hidden layers": (False,), " at the output": (True,)}
-_OWN_SLOPE = "Use each unit's own slope: out × (1 − out) for sigmoid, 1 − out² for tanh, 1 for linear."
+def _bias_times(factor: float) -> Change:
+    return lambda layer, net: net + (factor - 1) * layer.weights[:, -1:]
+
+
+def _slope_of(activation: str, at_net: bool, layer: LayerPass, _: Floats) -> Floats:
+    return np.asarray(slope_at(activation, activate(activation, layer.net) if at_net else layer.out))
+
+
+def _activated(activation: str, layer: LayerPass, _: Floats) -> Floats:
+    return np.asarray(activate(activation, layer.net))
+
+
+def _has_threshold(scenario: Scenario, layer: int) -> bool:
+    return scenario.layers[layer].threshold and trains_bias(scenario, layer)
+
+
+def _has_plain_bias(scenario: Scenario, layer: int) -> bool:
+    return not scenario.layers[layer].threshold and trains_bias(scenario, layer)
+
+
+# Each as the shortcut on the unit's output, or as the derivative at its net.
+_OTHER_SLOPES = [("tanh", False), ("sigmoid", False), ("tanh", True), ("sigmoid", True), ("relu", True)]
 _SEND_SIGNAL = "Multiply the error by the unit's slope first, and send that back."
-_NO_BIAS = ("no_bias", "left the bias out of the net", "Add the bias to the weighted sum.")
+_DOWNHILL = "Subtract rate × gradient. With error = target − out, that means adding rate × signal × input."
+_NO_BIAS: tuple[str, str, str, Part] = (
+    "no_bias",
+    "left the bias out of the net",
+    "Add the bias to the weighted sum.",
+    "forward",
+)
 
 MISTAKES = [
     Mistake(
         "updated_weights",
         "sent the signal back through weights that you had already updated",
         "Compute every signal first, and only then change any weight.",
+        "signal",
         {"through": lambda layer, _: layer.new_weights[:, :-1]},
-        _is_deep,
+        sends_back,
+        is_common=True,
     ),
     Mistake(
         "activation_twice",
         "took the slope at the output, f′(out), in place of f′(net), which applies the activation twice",
         "Give the derivative the net, or use the shortcut on the output, such as out × (1 − out).",
+        "signal",
         {"slope": lambda layer, _: slope_at(layer.activation, activate(layer.activation, layer.out))},
-        _has_slopes,
+        has_slope,
+        is_common=True,
     ),
     Mistake(
         "slope_from_net",
         "put the net into the slope's shortcut, as in net × (1 − net)",
         "The shortcut takes the output: out × (1 − out), or 1 − out² for tanh.",
+        "signal",
         {"slope": lambda layer, _: slope_at(layer.activation, layer.net)},
+        has_slope,
+        is_common=True,
     ),
     Mistake(
         "no_output_slope",
         "left out the slope of the output units",
         "Multiply the error by ∂out/∂net. Leaving it out is right for cross-entropy, "
         "but not for a squared loss.",
-        {"signal": lambda layer, signal: layer.back if layer.is_output else signal},
+        "signal",
+        {"signal": lambda layer, _: layer.back},
+        is_output,
+        is_common=True,
     ),
     Mistake(
         "no_hidden_slope",
         "left out the slope of the hidden units",
         "Multiply what comes back to a hidden unit by its ∂out/∂net.",
-        {"signal": lambda layer, signal: signal if layer.is_output else layer.back},
-        _is_deep,
+        "signal",
+        {"signal": lambda layer, _: layer.back},
+        is_hidden,
+        is_common=True,
+    ),
+    Mistake(
+        "extra_slope",
+        "multiplied the output's error by out × (1 − out)",
+        "With cross-entropy the signal is the error itself. "
+        "Softmax with a squared loss needs a sum over all outputs.",
+        "signal",
+        {"signal": lambda layer, _: layer.back * slope_at("sigmoid", layer.out)},
+        lambda scenario, layer: (
+            is_output(scenario, layer) and scenario.layers[layer].activation in ("sigmoid", "softmax")
+        ),
     ),
     *(
         Mistake(
             "wrong_slope",
-            f"used the slope of {activation}{words}, which is not the unit's activation",
-            _OWN_SLOPE,
-            {"slope": partial(_slope_of, activation, where, at_net)},
-            _is_deep if words else _has_slopes,
+            f"used the slope of {activation}, which is not the unit's activation",
+            "Use each unit's own slope: out × (1 − out) for sigmoid, 1 − out² for tanh, 1 for linear.",
+            "signal",
+            {"slope": partial(_slope_of, activation, at_net)},
+            both(has_slope, is_not(activation)),
+            is_common=not at_net,
         )
-        for activation, at_net in (
-            ("tanh", False),
-            ("sigmoid", False),
-            ("relu", False),
-            ("tanh", True),
-            ("sigmoid", True),
+        for activation, at_net in _OTHER_SLOPES
+    ),
+    Mistake(
+        "no_slope_function",
+        "multiplied by the unit's output in place of its slope",
+        "Use the activation's derivative there, and not the activation.",
+        "signal",
+        {"slope": lambda layer, _: layer.out},
+        has_slope,
+    ),
+    *(
+        Mistake(
+            "slope_only",
+            "replaced the incoming signal by the slope, in place of multiplying them",
+            "A unit's signal is what comes back to it, times its slope: *= and not =.",
+            "signal",
+            {"signal": change},
+            has_slope,
         )
-        for words, where in _WHERE.items()
-        if not (words and (at_net or activation == "relu"))
+        for change in (
+            lambda layer, _: -layer.slope,
+            lambda layer, _: layer.slope,
+            lambda layer, _: -layer.slope * layer.rows,
+        )
     ),
     Mistake(
         "raw_error",
         "sent the error back in place of the signal",
         _SEND_SIGNAL,
+        "signal",
         {"sent": lambda layer, _: layer.back},
-        _is_deep,
-    ),
-    Mistake(
-        "raw_error",
-        "sent the output's error back in place of its signal",
-        _SEND_SIGNAL,
-        {"sent": lambda layer, signal: layer.back if layer.is_output else signal},
-        lambda scenario: len(scenario.layers) > 2,
+        sends_back,
+        is_common=True,
     ),
     *(
         Mistake(
             "one_path",
             f"kept only the {word} path from a hidden unit to the layer above",
             "Add up all the paths: += in the loop, not =.",
-            {"back": partial(_one_path, unit)},
-            _is_deep,
+            "signal",
+            {"paths": partial(_one_path, unit)},
+            sends_back,
+            is_common=True,
         )
         for word, unit in (("last", -1), ("first", 0))
     ),
@@ -175,8 +294,10 @@ MISTAKES = [
             "weights_not_transposed",
             "swapped the two indices of the weights on the way back",
             "A hidden unit's signal comes back through the weights that leave that unit.",
+            "signal",
             {"through": change},
-            _is_deep,
+            both(sends_back, _is_a_matrix),
+            is_common=True,
         )
         for change in (lambda _, weights: _swapped(weights), lambda _, weights: _swapped_back(weights))
     ),
@@ -185,44 +306,125 @@ MISTAKES = [
             "gradient_transposed",
             "applied the matrix of gradients transposed",
             "The weight from input i to unit j takes signal j × input i.",
-            {"product": partial(_on_weights, swap, square_only)},
+            "weights",
+            {"total": partial(_with_weights_swapped, swap)},
+            where,
+            is_common=where is _is_square,
         )
-        for swap, square_only in ((_swapped, True), (_swapped, False), (_swapped_back, False))
+        for swap, where in ((_swapped, _is_square), (_swapped, _is_a_matrix), (_swapped_back, _is_a_matrix))
     ),
     Mistake(
         "no_input_factor",
         "did not multiply by the weight's input",
         "A weight's step is rate × signal × its input.",
-        {"product": lambda layer, product: -layer.signal.sum(axis=1, keepdims=True) + 0 * product},
+        "weights",
+        {"total": on_weights(lambda layer, _: -layer.signal.sum(axis=1, keepdims=True))},
+        is_common=True,
+    ),
+    Mistake(
+        "wrong_input_factor",
+        "multiplied by the net of the unit below, in place of its output",
+        "A weight's step is rate × signal × the output that feeds it.",
+        "weights",
+        {"total": lambda layer, total: with_inputs(layer, layer.neighbours[layer.number - 1].net, total)},
+        sends_back,
     ),
     Mistake(
         "sign_reversed",
         "went uphill: each step has the wrong sign",
-        "Subtract rate × gradient. With error = target − out, that means adding rate × signal × input.",
-        {"step": lambda _, step: -step},
+        _DOWNHILL,
+        "step",
+        {"step": negated},
+        is_common=True,
     ),
     Mistake(
-        "other_rate",
-        "did not change the weights at all, as with a rate of 0",
-        "Store each new weight, and check that the rate is not cut to a whole number.",
-        {"step": lambda _, step: 0 * step},
+        "sign_reversed",
+        "moved the threshold the wrong way",
+        "A threshold is subtracted from the net, so it moves against the signal: Δθ = −rate × signal.",
+        "biases",
+        {"step": on_biases(negated)},
+        _has_threshold,
+    ),
+    Mistake(
+        "sign_reversed",
+        "moved the biases uphill",
+        _DOWNHILL,
+        "biases",
+        {"step": on_biases(negated)},
+        _has_plain_bias,
+    ),
+    Mistake(
+        "sign_reversed",
+        "moved the weights uphill, but not the biases",
+        _DOWNHILL,
+        "weights",
+        {"step": on_weights(negated)},
+        trains_bias,
+    ),
+    Mistake(
+        "sign_reversed",
+        "gave the signal the wrong sign",
+        "The error is target − out if you add the step, and out − target if you subtract it.",
+        "signal",
+        {"signal": negated},
+        lambda scenario, _: len(scenario.layers) > 1,
     ),
     Mistake(
         "bias_in_loop",
         "updated the bias once for each input",
         "Move the bias's update out of the loop over the inputs.",
-        {"step": partial(_on_biases, lambda layer: len(layer.block.sources))},
-        _trains_biases,
+        "biases",
+        {"step": on_biases(lambda layer, step: step * len(layer.block.sources))},
+        trains_bias,
+        is_common=True,
     ),
-    Mistake(*_NO_BIAS, {"net": _without_bias}),
-    Mistake(*_NO_BIAS, {"net": _without_bias, "step": partial(_on_biases, lambda _: 0)}, _trains_biases),
+    Mistake(*_NO_BIAS, {"net": _bias_times(0), "step": on_biases(zeroed)}, trains_bias),
+    Mistake(*_NO_BIAS, {"net": _bias_times(0)}, has_bias, is_common=True),
+    Mistake(
+        "bias_sign",
+        "gave the bias or the threshold the wrong sign in the net",
+        "A bias is added to the weighted sum, and a threshold is subtracted from it.",
+        "forward",
+        {"net": _bias_times(-1)},
+        has_bias,
+    ),
+    Mistake(
+        "weights_transposed",
+        "used the weights transposed on the way forward",
+        "A unit's net takes the weights that enter that unit.",
+        "forward",
+        {"net": lambda layer, _: layer.inputs @ _with_weights_swapped(_swapped, layer, layer.weights)},
+        _is_square,
+    ),
+    *(
+        Mistake(
+            "wrong_activation",
+            "left out the activation" if activation == "linear" else f"used {activation} as the activation",
+            "Put each net through its layer's own activation, or change the scenario's.",
+            "forward",
+            {"out": partial(_activated, activation), **with_its_slope},
+            is_not(activation),
+        )
+        for activation in ("linear", "sigmoid", "tanh", "relu")
+        for with_its_slope in ({}, {"slope": partial(_slope_of, activation, True)})
+    ),
+    Mistake(
+        "wrong_activation",
+        "applied the activation to the negative of the net",
+        "Check the sign inside exp: the sigmoid is 1 / (1 + exp(−net)), and softmax takes exp(+net).",
+        "forward",
+        {"out": lambda layer, _: activate(layer.activation, -layer.net)},
+        is_not("linear"),
+    ),
     *(
         Mistake(
             "error_recomputed",
             "predicted again after each single weight changed",
             "Compute the error once for a row, and use it for all the weights.",
-            {"product": partial(_recomputing, bias_first)},
-            lambda scenario: not _is_deep(scenario) and scenario.batch == 1 and len(scenario.inputs) <= 100,
+            "signal",
+            {"total": partial(_recomputing, bias_first)},
+            _can_recompute,
+            is_common=True,
         )
         for bias_first in (False, True)
     ),
@@ -230,6 +432,14 @@ MISTAKES = [
         "gradient_not_reset",
         "kept adding to the previous update's gradient",
         "Set the gradients to 0 before each update.",
-        {"gradient": lambda layer, gradient: gradient + layer.last_gradient},
+        "step",
+        {"grad": lambda layer, gradient: gradient + layer.previous("grad")},
+        is_common=True,
     ),
 ]
+
+
+def with_inputs(layer: LayerPass, inputs: Floats, total: Floats) -> Floats:
+    """The gradients' total, had the weights taken these inputs."""
+    weights = -(inputs.transpose(0, 2, 1) @ layer.signal)
+    return np.where(is_bias_row(layer), total, np.concatenate([weights, weights[:, :1]], axis=1))

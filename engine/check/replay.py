@@ -1,235 +1,252 @@
-"""Backpropagation with room for mistakes, run for many variants at once.
+"""One update of backpropagation, with an observer who may replace the value at each stage.
 
-The kernel trains; this only imitates someone else's program. Every array's first axis is the variant.
-With no mistake it gives the kernel's numbers, and a test holds it to that.
+The kernel trains; this imitates someone else's calculation. To mark it, the observer puts in the user's own
+values. To try a mistake, the observer makes it. Left alone the replay gives the kernel's numbers, and a test
+holds it to that.
+
+The first axis of every array is the case: many updates at once, or one update under many mistakes.
+Units' values are [case, row, unit]. Weights are [case, input, unit], and the last input is the bias's 1.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from .. import kernel
-from .. import memory as c
-from ..edits import Eras
-from ..layout import Block, Value
-from ..machine import new_memory
+from ..layout import Block, Layout
 from ..memory import Floats, Integers, Network
-from ..network import starting_weights
-from ..scenario import Scenario
+from .functions import activate, cross_entropy, slope_at
+from .interval import Interval, Numbers, joined, rearranged, transposed, where
 
-_ACTIVATE, _SLOPE = np.frompyfunc(kernel.activate, 3, 1), np.frompyfunc(kernel.slope_at, 2, 1)
+Key = tuple[str, int]  # a kind of value, and its layer
+Record = dict[Key, Numbers]  # one update's values, from which the next one starts
 
-
-def activate(activation: str, net: Floats, fires_at_zero: bool = True) -> Floats:
-    if activation == "softmax":
-        powers = np.exp(net - net.max(axis=-1, keepdims=True))
-        return np.asarray(powers / powers.sum(axis=-1, keepdims=True))
-    return np.asarray(_ACTIVATE(c.ACTIVATIONS.index(activation), net, fires_at_zero), np.float64)
+AFTERWARDS = "_after"  # ends the kinds of the second forward pass, under the new weights
+MEASURING = "_measured"
 
 
-def slope_at(activation: str, out: Floats) -> Floats:
-    return np.asarray(_SLOPE(c.ACTIVATIONS.index(activation), out), np.float64)
+@dataclass(frozen=True)
+class Batch:
+    rows: Integers  # [case, row], counted from 0
+    seen: Integers  # [case]: the rows of the epoch that came before
 
 
 @dataclass
 class LayerPass:
-    """One layer in an update. Units' values are [variant, row, unit]; weights are [variant, input, unit]."""
+    """What an observer may look at. Each field is filled as the calculation reaches it."""
 
-    block: Block
-    is_output: bool
-    network: Network
-    step: Floats
-    weights: Floats  # the last input is the constant 1
-    inputs: Floats
-    targets: Floats
-    net: Floats = field(init=False)
-    out: Floats = field(init=False)
-    back: Floats = field(init=False)  # −∂E/∂out
-    signal: Floats = field(init=False)
-    sent: Floats = field(init=False)  # what goes back to the layer below
-    through: Floats = field(init=False)  # the weights that it goes through
-    last_gradient: Floats = field(init=False)
-    new_weights: Floats = field(init=False)
+    replay: "Replay"
+    number: int
+    phase: str
+    weights: Numbers
+    inputs: Numbers
+    targets: Numbers
+    neighbours: "list[LayerPass]"  # all the layers of this pass
+    net: Numbers = field(init=False)
+    out: Numbers = field(init=False)
+    error: Numbers = field(init=False)
+    back: Numbers = field(init=False)  # −∂E/∂out
+    slope: Numbers = field(init=False)
+    signal: Numbers = field(init=False)
+    sent: Numbers = field(init=False)  # what goes back to the layer below
+    through: Numbers = field(init=False)  # the weights that it goes through
+    grad: Numbers = field(init=False)
+    new_weights: Numbers = field(init=False)
+
+    @property
+    def block(self) -> Block:
+        return self.replay.layout.blocks[self.number]
+
+    @property
+    def network(self) -> Network:
+        return self.replay.network
 
     @property
     def activation(self) -> str:
         return self.block.layer.activation
 
+    @property
+    def is_output(self) -> bool:
+        return self.number == len(self.replay.layout.blocks) - 1
 
-# Takes a layer and the right value at some stage, and gives what a mistaken program has there.
-Change = Callable[[LayerPass, Floats], Floats]
-Changes = Mapping[str, Change]
+    @property
+    def rows(self) -> int:
+        return int(self.inputs.shape[1])
+
+    def previous(self, kind: str) -> Numbers:
+        """A value of the update before."""
+        return self.replay.before[kind, self.number]
+
+
+Observer = Callable[[str, LayerPass, Numbers], Numbers]
+
+
+def unobserved(_stage: str, _layer: LayerPass, value: Numbers) -> Numbers:
+    return value
 
 
 class Replay:
+    """`wanted` names the kinds of value that will be read. `pace` multiplies each case's rate."""
+
     def __init__(
         self,
-        scenario: Scenario,
-        variants: Sequence[Sequence[Changes]],
-        rates: Sequence[float] = (),
-        progress: Callable[[int], object] = lambda _: None,
+        layout: Layout,
+        network: Network,
+        wanted: Collection[str] = (),
+        observer: Observer = unobserved,
+        pace: Floats | float = 1.0,
     ) -> None:
-        self.scenario, self.layout, self.count, self.progress = (
-            scenario,
-            scenario.layout,
-            len(variants),
-            progress,
-        )
-        self.pace = np.array(rates or [scenario.train.rate] * self.count)[:, None, None] / scenario.train.rate
-        self.hooks: dict[str, dict[Change, Any]] = {}
-        for place, variant in enumerate(variants):
-            for stage, change in (item for changes in variant for item in changes.items()):
-                self.hooks.setdefault(stage, {}).setdefault(change, np.zeros((self.count, 1, 1), np.bool_))[
-                    place
-                ] = True
+        self.layout = layout
+        self.network = network
+        self.wanted = wanted
+        self.observer = observer
+        self.rate = network.step * pace
+        self.before: Record = {}
+        self.record: Record = {}
 
-    def at(self, stage: str, layer: LayerPass, value: Floats) -> Floats:
-        for change, is_its in self.hooks.get(stage, {}).items():
-            if (changed := change(layer, value)) is not value:
-                value = np.where(is_its, changed, value)
+    def update(self, before: Record, batch: Batch) -> Record:
+        self.before = before
+        self.record = {}
+        x = self.network.x[batch.rows]
+        targets = self.network.targets[batch.rows]
+        weights = [before["weight", number] for number in range(len(self.layout.blocks))]
+        layers = self._forward("", weights, x, targets)
+        output = layers[-1]
+        self._reach("rows", output, batch.rows[..., None] + 1.0)
+        if any(kind.endswith("loss") for kind in self.wanted):
+            self._loss(output)
+        self._backward(layers)
+        new_weights = [layer.new_weights for layer in layers]
+        if any(kind.endswith(AFTERWARDS) for kind in self.wanted):
+            self._loss(self._forward(AFTERWARDS, new_weights, x, targets)[-1])
+        self._running_mse(output, batch)
+        self._measure("", new_weights, output, self.network.x, self.network.targets)
+        self._measure("test_", new_weights, output, self.network.test_x, self.network.test_targets)
+        return self.record
+
+    def _reach(self, stage: str, layer: LayerPass, value: Numbers) -> Numbers:
+        value = self.observer(stage, layer, value)
+        self.record[stage + layer.phase, layer.number] = value
         return value
 
-    def __call__(self, marks: Integers, values: Sequence[Value]) -> Floats:
-        """[variant, mark, row of the batch, value]."""
-        scenario, layout, eras = self.scenario, self.layout, Eras(self.scenario)
-        self.cells, order = (
-            np.zeros((self.count, layout.first_row_cell)),
-            new_memory(layout, len(scenario.data)),
-        )
-        self.section("weight")[:] = starting_weights(scenario)
-        table = np.full((self.count, len(marks), scenario.batch, len(values)), np.nan)
-        wanted, signs = (
-            {mark: place for place, mark in enumerate(marks.tolist())},
-            np.array([value.sign for value in values]),
-        )
-        cells, squares = layout.cells(values), np.zeros(self.count)
-        if 0 in wanted:
-            is_weight = (cells >= c.TOTALS) & (cells < c.TOTALS + layout.weights)
-            table[:, 0, 0, is_weight] = self.cells[:, cells[is_weight]] * signs[is_weight]
-        for done in range(int(marks[-1])):
-            era = eras.following(done)
-            for weights in self.section("weight") if era.after == done else []:
-                era.set_parameters(weights)
-            place = kernel.locate(era.network, order, done)[1]
-            rows = order.order[place : place + scenario.batch]
-            layers = self.learn(era.network, rows)
-            squares = squares * bool(place) + ((layers[-1].targets - layers[-1].out) ** 2).sum(axis=(1, 2))
-            if done + 1 in wanted:
-                self.cells[:, c.RUNNING_MSE] = squares / ((place + len(rows)) * len(layout.outputs))
-                table[:, wanted[done + 1], : len(rows)] = (
-                    self.record(era.network, layers, rows, values)[..., cells] * signs
-                )
-            if done % 256 == 0:
-                self.progress(done)
-        return table
-
-    def section(self, name: str) -> Floats:
-        return self.cells[:, self.layout.sections[name]]
-
-    def matrix(self, name: str, block: Block) -> Floats:
-        first = self.layout.sections[name].start + block.first_weight
-        return self.cells[:, first : first + block.weights + block.units].reshape(self.count, -1, block.units)
-
-    def forward(self, network: Network, x: Floats, targets: Floats) -> list[LayerPass]:
-        layers, below = [], x
-        for block in self.layout.blocks:
-            inputs = np.ones((self.count, len(x), len(block.sources) + 1))
-            inputs[..., :-1] = below
-            weights = self.matrix("weight", block).copy()
-            layer = LayerPass(
-                block,
-                block is self.layout.blocks[-1],
-                network,
-                network.step * self.pace,
-                weights,
-                inputs,
-                targets,
-            )
-            layer.net = self.at("net", layer, inputs @ weights)
-            layer.out = below = self.at(
-                "out", layer, activate(layer.activation, layer.net, network.fires_at_zero)
-            )
+    def _forward(self, phase: str, weights: list[Numbers], x: Floats, targets: Floats) -> list[LayerPass]:
+        layers: list[LayerPass] = []
+        below: Numbers = x
+        for number, matrix in enumerate(weights):
+            layer = LayerPass(self, number, phase, matrix, below, targets, layers)
             layers.append(layer)
+            layer.weights = self._reach("before", layer, matrix)
+            if number == 0:
+                below = self._reach("x", layer, below)
+            layer.inputs = joined([below, np.ones((*below.shape[:2], 1))], axis=2)
+            layer.net = self._reach("net", layer, layer.inputs @ layer.weights)
+            out = activate(layer.activation, layer.net, self.network.fires_at_zero)
+            below = layer.out = self._reach("out", layer, out)
+        layer.targets = self._reach("target", layer, targets)
+        layer.error = self._reach("error", layer, layer.targets - layer.out)
         return layers
 
-    def learn(self, network: Network, rows: Integers) -> list[LayerPass]:
-        layers = self.forward(network, network.x[rows], network.targets[rows])
-        back = network.error_scale * self.at("error", layers[-1], layers[-1].targets - layers[-1].out)
+    def _loss(self, output: LayerPass) -> None:
+        if self.network.cross_entropy:
+            terms = cross_entropy(output.activation, output.net, output.out, output.targets)
+        else:
+            terms = self.network.loss_scale * output.error * output.error
+        terms = self._reach("unit_loss", output, terms)
+        row_losses = self._reach("row_loss", output, terms.sum(axis=2, keepdims=True))
+        self._reach("loss", output, self._reduced(output, row_losses.sum(axis=1, keepdims=True)))
+
+    def _reduced(self, layer: LayerPass, total: Numbers) -> Numbers:
+        return total / layer.rows if self.network.mean and layer.rows > 1 else total
+
+    def _backward(self, layers: list[LayerPass]) -> None:
+        back = self.network.error_scale * layers[-1].error
         for layer in reversed(layers):
-            layer.back = back
-            layer.signal = self.at("signal", layer, self.signal(layer))
-            self.update(layer)
-            if layer is not layers[0]:
-                layer.sent = self.at("sent", layer, layer.signal)
-                layer.through = self.at("through", layer, layer.weights[:, :-1])
-                back = self.at("back", layer, layer.sent @ layer.through.transpose(0, 2, 1))
-        return layers
+            layer.back = self._reach("back", layer, back)
+            layer.slope = self._reach("slope", layer, slope_at(layer.activation, layer.out))
+            layer.signal = self._reach("signal", layer, self._signal(layer))
+            layer.grad = self._reach("grad", layer, self._gradient(layer))
+            self._descend(layer)
+            if layer.number > 0:
+                layer.sent = self._reach("sent", layer, layer.signal)
+                layer.through = self._reach("through", layer, layer.weights[:, :-1])
+                back = self._reach("paths", layer, layer.sent @ transposed(layer.through))
 
-    def signal(self, layer: LayerPass) -> Floats:
-        if layer.activation == "softmax" and layer.network.cross_entropy:
-            return np.asarray(layer.targets - layer.out * layer.targets.sum(axis=-1, keepdims=True))
+    def _signal(self, layer: LayerPass) -> Numbers:
+        if layer.activation == "softmax" and self.network.cross_entropy:
+            return layer.back + layer.out * (1 - layer.targets.sum(axis=2, keepdims=True))
         if layer.activation == "softmax":
-            return np.asarray(layer.out * (layer.back - (layer.back * layer.out).sum(axis=-1, keepdims=True)))
-        if layer.is_output and layer.network.cross_entropy:
+            return layer.out * (layer.back - (layer.back * layer.out).sum(axis=2, keepdims=True))
+        if layer.is_output and self.network.cross_entropy:
             return layer.back
-        return layer.back * self.at("slope", layer, slope_at(layer.activation, layer.out))
+        return layer.back * layer.slope
 
-    def update(self, layer: LayerPass) -> None:
-        network, block = layer.network, layer.block
-        layer.last_gradient = self.matrix("grad", block)
-        gradient = self.at("product", layer, -layer.inputs.transpose(0, 2, 1) @ layer.signal)
-        gradient = gradient / len(layer.targets) if network.mean and len(layer.targets) > 1 else gradient
-        if network.decay:
-            gradient[:, :-1] += network.decay * layer.weights[:, :-1]
-        if block.layer.shared_bias:
-            gradient[:, -1] = gradient[:, -1].sum(axis=-1, keepdims=True)
-        gradient = self.at("gradient", layer, gradient)
-        delta = self.at("step", layer, -layer.step * gradient)
-        delta = delta + network.momentum * self.matrix("delta", block) if network.momentum else delta
-        delta = np.where(block.matrix(network.free), delta, 0.0)
-        layer.new_weights = self.at("weight", layer, layer.weights + delta)
-        for name, value in (("grad", gradient), ("delta", delta), ("weight", layer.new_weights)):
-            self.matrix(name, block)[:] = value
+    def _gradient(self, layer: LayerPass) -> Numbers:
+        if "share" in self.wanted or "share_sum" in self.wanted:
+            total = self._sum_of_shares(layer)
+        else:
+            total = self._pooled(layer, -(transposed(layer.inputs) @ layer.signal))
+        gradient = self._reduced(layer, self._reach("total", layer, total))
+        if self.network.decay:
+            decay = where(is_bias_row(layer), 0.0, self.network.decay * layer.weights)
+            gradient = gradient + self._reach("decay", layer, decay)
+        return gradient
 
-    def loss(self, layer: LayerPass) -> Floats:
-        net, targets, network = layer.net, layer.targets, layer.network
-        terms = network.loss_scale * (targets - layer.out) ** 2
-        if network.cross_entropy and layer.activation == "softmax":
-            terms = targets * (np.logaddexp.reduce(net, axis=-1, keepdims=True) - net)
-        elif network.cross_entropy:
-            terms = np.logaddexp(0, net) - net * targets
-        return np.asarray(
-            self.at("loss", layer, terms).sum(axis=(1, 2)) / (len(targets) if network.mean else 1)
-        )
+    def _pooled(self, layer: LayerPass, gradients: Numbers) -> Numbers:
+        """A shared bias takes the sum of its units' gradients."""
+        if not layer.block.layer.shared_bias:
+            return gradients
+        return where(is_bias_row(layer), gradients.sum(axis=-1, keepdims=True), gradients)
 
-    def record(
-        self, network: Network, layers: list[LayerPass], rows: Integers, values: Sequence[Value]
-    ) -> Floats:
-        """The kernel's cells, for each variant and row."""
-        sections, last, needs = self.layout.sections, layers[-1], {value.needs for value in values}
-        again = self.forward(network, network.x[rows], last.targets)[-1]
-        self.cells[:, c.LOSS], self.cells[:, c.LOSS_AFTER] = self.loss(last), self.loss(again)
-        for need, x, targets, at in (
-            (c.ALL_ROWS, network.x, network.targets, c.MSE),
-            (c.TEST_ROWS, network.test_x, network.test_targets, c.TEST_MSE),
-        ):
-            if need in needs:
-                outs = self.forward(network, x, targets)[-1].out
-                self.cells[:, at] = ((targets - outs) ** 2).mean(axis=(1, 2))
-                self.cells[:, at + 1] = [self.layout.are_right(each, targets).mean() for each in outs]
-        cells = np.zeros((self.count, len(rows), self.layout.size))
-        cells[..., : self.layout.first_row_cell] = self.cells[:, None]
-        cells[..., self.layout.first_row_cell + c.ROW] = rows + 1
-        for name, value in (
-            ("prediction", again.out),
-            ("target", last.targets),
-            ("error", last.targets - last.out),
-        ):
-            cells[..., sections[name]] = value
-        cells[..., sections["out"]][..., layers[0].block.input_nodes] = layers[0].inputs
-        for layer in layers:
-            for name in ("net", "out", "signal"):
-                cells[..., sections[name]][..., layer.block.nodes] = getattr(layer, name)
-        return cells
+    def _sum_of_shares(self, layer: LayerPass) -> Numbers:
+        """The same total, by way of each row's share. Those are recorded as [case, row, weight]."""
+        shares = self._pooled(layer, -(layer.inputs[..., None] * layer.signal[:, :, None]))
+        shares = self._reach("share", layer, rearranged(lambda a: a.reshape(*a.shape[:2], -1), shares))
+        sums = self._reach("share_sum", layer, rearranged(lambda a: a.cumsum(axis=1), shares))
+        return rearranged(lambda a: a[:, -1].reshape(len(a), -1, layer.block.units), sums)
+
+    def _descend(self, layer: LayerPass) -> None:
+        delta = self._reach("step", layer, -self.rate * layer.grad)
+        if self.network.momentum:
+            delta = delta + self._reach("momentum", layer, self.network.momentum * layer.previous("delta"))
+        delta = self._reach("delta", layer, where(layer.block.matrix(self.network.free), delta, 0.0))
+        layer.new_weights = self._reach("weight", layer, layer.weights + delta)
+
+    def _running_mse(self, output: LayerPass, batch: Batch) -> None:
+        seen = batch.seen[:, None, None]
+        earlier = where(seen > 0, output.previous("running_mse") * seen, 0.0)
+        now = _mean_square(output.error) * output.rows
+        self._reach("running_mse", output, (earlier + now) / (seen + output.rows))
+
+    def _measure(
+        self, prefix: str, weights: list[Numbers], at: LayerPass, x: Floats, targets: Floats
+    ) -> None:
+        if f"{prefix}mse" not in self.wanted and f"{prefix}accuracy" not in self.wanted:
+            return
+        output = self._forward(MEASURING, weights, x[None], targets[None])[-1]
+        self._reach(f"{prefix}mse", at, _mean_square(output.error))
+        if f"{prefix}accuracy" in self.wanted:
+            self._reach(f"{prefix}accuracy", at, self._accuracy(output.out, targets))
+
+    def _accuracy(self, outputs: Numbers, targets: Floats) -> Numbers:
+        def share_right(values: Floats) -> Floats:
+            cases = len(values)
+            right = self.layout.are_right(values.reshape(-1, targets.shape[1]), np.tile(targets, (cases, 1)))
+            return np.asarray(right.reshape(cases, -1, 1).mean(axis=1, keepdims=True))
+
+        if not isinstance(outputs, Interval):
+            return share_right(outputs)
+        is_yes = targets > self.network.class_cut
+        at_worst = share_right(np.where(is_yes, outputs.low, outputs.high))
+        at_best = share_right(np.where(is_yes, outputs.high, outputs.low))
+        return Interval.between(at_worst, at_best)
+
+
+def is_bias_row(layer: LayerPass) -> np.typing.NDArray[np.bool_]:
+    """[input, 1]: true for the last input, which is the bias's."""
+    inputs = len(layer.block.sources)
+    return np.asarray(np.arange(inputs + 1)[:, None] == inputs)
+
+
+def _mean_square(errors: Numbers) -> Numbers:
+    total = (errors * errors).sum(axis=2, keepdims=True).sum(axis=1, keepdims=True)
+    return total / (errors.shape[1] * errors.shape[2])

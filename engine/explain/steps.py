@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from ..layout import Layout
 from ..update import Update
 
 
@@ -75,23 +74,3 @@ class Steps:
                     return index + run.places.index(step.place) * len(run.kinds) + run.kinds.index(step.kind)
                 index += run.length
         return self._length - 1
-
-    def step_of(self, layout: Layout, name: str, row: int = 0) -> Step | None:
-        """The calculation that gives a named value."""
-        kind, _, owner = name.partition("_")
-        if parameter := layout.find_parameter(owner if kind in ("grad", "delta") else name):
-            return Step(
-                "grad" if kind == "grad" else "delta", parameter.layer, parameter.number, self.rows - 1
-            )
-        if name in ("loss", "loss_after"):
-            return self[
-                self.index(
-                    Step("batch_loss" if name == "loss" and self._once[0].kinds[0] == "batch_loss" else name)
-                )
-            ]
-        if owner in layout.units and kind in (*UNIT_KINDS, "prediction") and name not in layout.inputs:
-            unit = layout.units[owner]
-            return self[
-                self.index(Step("again" if kind == "prediction" else kind, unit.layer, unit.place, row))
-            ]
-        return None

@@ -7,6 +7,7 @@ from random import Random
 import numpy as np
 
 from deltastep.engine import Timeline, load
+from deltastep.engine.check import check, report, sheets_in
 
 from .logs import Form, every_update
 from .mutants import Case
@@ -16,10 +17,8 @@ VERDICTS = ("agrees", "differs", "inconclusive", "error")
 
 
 def judge(scenario, lines):
-    from deltastep.engine.check import check, sheets_in  # here, so that making cases needs no `check`
-
     timeline = Timeline(load(scenario))
-    return check(timeline, sheets_in(lines, "log", timeline)).as_json()
+    return report.as_json(check(timeline, sheets_in(lines, "log", timeline)))
 
 
 def gap_from_timeline(count, trainer="tuning", updates=20):

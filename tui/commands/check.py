@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from deltastep.engine import InputError, Timeline, load
 from deltastep.engine.check import check as check_numbers
-from deltastep.engine.check import lines_in, sheets_in
+from deltastep.engine.check import lines_in, report, sheets_in
 from deltastep.engine.numbers import MOST_UPDATES
 from deltastep.engine.reading.text import printable
 
@@ -25,5 +25,5 @@ def check(name: str, settings: Sequence[str], numbers: str, at: int, as_json: bo
         raise InputError(
             *(replace(problem, file=problem.file or file) for problem in error.problems)
         ) from None
-    output.write([output.as_json(verdict.as_json())] if as_json else verdict.report(timeline))
+    output.write([output.as_json(report.as_json(verdict))] if as_json else report.lines(verdict))
     return int(not verdict.agrees)

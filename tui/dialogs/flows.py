@@ -158,7 +158,7 @@ class Dialogs:
         )
 
     def _check(self, pasted: str = "") -> Dialog:
-        from deltastep.engine.check import check, lines_in, sheets_in
+        from deltastep.engine.check import check, lines_in, report, sheets_in
 
         session, timeline = self.session, self.session.timeline
 
@@ -166,11 +166,11 @@ class Dialogs:
             session.verdict = verdict
             if first := verdict.first:
                 session.picture = ""
-                session.jump(first.update, first.step_index(timeline))
-            session.message = Message(
-                verdict.summary + " Enter opens the report." * (not verdict.agrees),
-                is_error=not verdict.agrees,
-            )
+                session.jump(first.update, report.step_index(verdict))
+            text = report.summary(verdict)
+            if not verdict.agrees or verdict.allowed:
+                text += " Enter opens the report."
+            session.message = Message(text, is_error=not verdict.agrees)
 
         def start(text: str) -> None:
             is_file = os.path.isfile(path := os.path.expanduser(text.strip("'\"")))  # noqa: PTH111, PTH113  (these never raise)
@@ -199,7 +199,9 @@ class Dialogs:
 
     def _read(self) -> Dialog | None:
         if verdict := self.session.verdict:
-            return Reader("Your numbers", Content("\n".join(verdict.report(self.session.timeline))))
+            from deltastep.engine.check import report
+
+            return Reader("Your numbers", Content("\n".join(report.lines(verdict))))
         return Reader("Note", Content(text)) if (text := note_text(self.changes)) else None
 
     def _unless_unsaved(self, verb: str, proceed: Callable[[], object]) -> Dialog | None:

@@ -103,13 +103,10 @@ def _block(view: View, calculation: Calculation, width: int) -> list[list[Line]]
 
 def _claim(view: View, width: int) -> list[Line]:
     """The user's own value, where `check` found it to differ."""
-    verdict, steps = view.session.verdict, view.session.steps
-    first = verdict and verdict.first
-    if (
-        not first
-        or first.update != view.update.number
-        or steps.step_of(view.layout, first.name, first.place) != view.step
-    ):
+    first = view.session.verdict and view.session.verdict.first
+    if not first or not first.step or first.update != view.update.number:
+        return []
+    if view.session.steps.index(first.step) != view.session.inside:
         return []
     return [
         [

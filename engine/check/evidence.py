@@ -1,0 +1,118 @@
+"""Whether values that are all right also show that the work was done. Copying the start must not pass."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..memory import Flags, Floats
+from .claims import Claims
+from .following import right_values
+from .marks import Marks
+from .quantities import AFTER_THE_STEP, GIVEN, KINDS
+from .run import Run, places_in_state
+
+Reason = Literal[
+    "copied", "unmoved", "zeros", "untrained", "too_short", "rounding", "drift", "also_fits", "tie"
+]
+_ZERO_WHEN_IDLE = ("signal", "grad", "delta")
+_TWO_DIGITS = 9.5  # times the last digit
+_MOST_KEPT = 12
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Why the verdict is inconclusive, and some of the values in question."""
+
+    reason: Reason
+    marks: Marks
+
+
+class Evidence:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.has_any = False
+        self.shows_learning = False
+        self.examples: Marks | None = None
+        self.untrained: Marks | None = None  # values that a network which never learns has too
+        self.repeated: Marks | None = None  # a page's weights that read as they did an update earlier
+        # An array is one kind of value in one layer, and weights and biases count apart.
+        self.shown_arrays: set[int] = set()
+        self.blank_arrays: dict[int, Marks] = {}
+
+    def add(self, claims: Claims, right: Floats, may_be_cut: bool) -> None:
+        is_weight = claims.is_kind("weight")
+        idle = self.run.idle_values(claims)
+        is_work = ~claims.is_kind(*GIVEN) & (claims.update > 0)
+        is_blank = _reads_as_idle(claims, idle, right, may_be_cut)
+        should_show = is_work & (np.abs(right - idle) > 1e-14 * np.abs(idle))
+        has_digits = claims.equal(right) | (np.abs(claims.yours) >= _TWO_DIGITS * claims.digit)
+        # An exact 0 is an answer, except where doing nothing gives it too.
+        is_an_answer = ~is_blank | (claims.equal(right) & ~claims.is_kind("weight", *_ZERO_WHEN_IDLE))
+        counts = is_work & has_digits & is_an_answer
+        self.has_any |= bool(counts.any())
+        self.shows_learning |= bool((counts & claims.is_kind("weight", "delta")).any())
+        marks = Marks.all_right(claims, right)
+        self.examples = self.examples or marks.take(np.flatnonzero(is_work)[:_MOST_KEPT])
+        self._add_arrays(marks, should_show & claims.is_kind("weight", *_ZERO_WHEN_IDLE), is_blank)
+        if not self.shows_learning:
+            self._look_for_learning(marks.take(is_work), may_be_cut)
+        if claims.source.form == "typed":
+            self._look_for_repeats(marks.take(is_weight))
+
+    def _add_arrays(self, marks: Marks, should_show: Flags, is_blank: Flags) -> None:
+        claims = marks.claims
+        arrays = (claims.layer * 2 + claims.is_bias(self.run.layout)) * len(KINDS) + claims.kind
+        self.shown_arrays.update(np.flatnonzero(np.bincount(arrays[should_show & ~is_blank])).tolist())
+        for array in np.flatnonzero(np.bincount(arrays[should_show])).tolist():
+            if array not in self.shown_arrays and array not in self.blank_arrays:
+                self.blank_arrays[array] = marks.take(
+                    np.flatnonzero(should_show & (arrays == array))[:_MOST_KEPT]
+                )
+
+    def _look_for_learning(self, marks: Marks, may_be_cut: bool) -> None:
+        marks = marks.take((marks.claims.update > 1) | marks.claims.is_kind(*AFTER_THE_STEP))
+        if not len(marks):
+            return
+        claims = marks.claims
+        starts = np.repeat(self.run.start, len(np.unique(claims.update)), axis=0)
+        starts[:, 0] = self.run.before(np.unique(claims.update))[:, 0]
+        untrained = right_values(self.run, claims, starts, learns=False)[1]
+        should_differ = np.abs(untrained - marks.correct) > 1e-12 * np.abs(untrained)
+        if (should_differ & ~_reads_as_idle(claims, untrained, marks.correct, may_be_cut)).any():
+            self.shows_learning = True
+        elif should_differ.any():
+            self.untrained = self.untrained or marks.take(np.flatnonzero(should_differ)[:_MOST_KEPT])
+
+    def _look_for_repeats(self, weights: Marks) -> None:
+        earlier: dict[int, tuple[float, float]] = {}
+        for _, places in weights.claims.by_update():
+            marks = weights.take(places)
+            cells = places_in_state(self.run.layout, marks.claims).tolist()
+            now = dict(zip(cells, zip(marks.claims.yours, marks.correct, strict=True), strict=True))
+            is_copy = all(cell in earlier and earlier[cell][0] == yours for cell, (yours, _) in now.items())
+            if is_copy and any(earlier[cell][1] != correct for cell, (_, correct) in now.items()):
+                self.repeated = self.repeated or marks
+            earlier |= now
+
+    def doubt(self) -> Doubt | None:
+        blank = [marks for array, marks in self.blank_arrays.items() if array not in self.shown_arrays]
+        weights = [marks for marks in blank if marks.claims.kinds == {"weight"}]
+        if weights:
+            has_moved = any(KINDS[array % len(KINDS)] == "weight" for array in self.shown_arrays)
+            return Doubt("unmoved" if has_moved else "copied", Marks.joined(weights))
+        if blank:
+            return Doubt("zeros", Marks.joined(blank))
+        if self.repeated:
+            return Doubt("unmoved", self.repeated)
+        if self.untrained and not self.shows_learning:
+            return Doubt("untrained", self.untrained)
+        assert self.examples is not None
+        return None if self.has_any else Doubt("too_short", self.examples)
+
+
+def _reads_as_idle(claims: Claims, idle: Floats, right: Floats, may_be_cut: bool) -> Flags:
+    """A value that needed an allowance is idle too, if it lies no nearer to the right value than to that."""
+    needed_allowance = ~claims.read_as(right, may_be_cut)
+    is_as_near = claims.gap(idle) <= claims.gap(right)
+    return np.asarray(claims.read_as(idle, may_be_cut) | (needed_allowance & is_as_near))

@@ -1,0 +1,158 @@
+"""The numbers that each suspect would have produced."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import compiler
+from ..machine import update_work
+from ..memory import Flags, Floats, Integers
+from ..scenario import Scenario
+from ..timeline import Timeline
+from .claims import Claims
+from .quantities import KINDS
+from .replay import Batch, LayerPass, Record, Replay
+from .run import MOST_CELLS, Run, as_record, as_states
+from .suspects import Change, Combination
+
+# Rough costs in seconds, which only decide how much is tried.
+_UPDATE, _CHANGE, _CELL = 2.5e-4, 1.2e-5, 2e-8
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where replays begin: at the start, or from the user's own weights after some update."""
+
+    done: int = 0
+    state: Floats | None = None
+
+
+class Saboteur:
+    """Watches a replay whose cases are suspects, and makes each one's mistakes in its own case."""
+
+    def __init__(self, suspects: Sequence[Combination]) -> None:
+        self.changes: dict[tuple[str, int], dict[Change, Flags]] = defaultdict(dict)
+        for case, combination in enumerate(suspects):
+            for suspect in combination:
+                for stage, change in suspect.changes.items():
+                    for layer in suspect.layers:
+                        made = self.changes[stage, layer]
+                        made.setdefault(change, np.zeros((len(suspects), 1, 1), np.bool_))[case] = True
+
+    def __call__(self, stage: str, layer: LayerPass, value: Floats) -> Floats:
+        for change, is_made in self.changes.get((stage, layer.number), {}).items():
+            value = np.where(is_made, change(layer, value), value)
+        return value
+
+
+class Lineup:
+    def __init__(self, run: Run, origin: Origin, progress: Callable[[str], object]) -> None:
+        self.run = run
+        self.origin = origin
+        self.progress = progress
+        self._runs: dict[tuple[Scenario, float], Run] = {(run.scenario, 1.0): run}
+
+    def seconds(self, suspects: Sequence[Combination], claims: Claims) -> float:
+        """About how long `values` would take."""
+        updates = int(claims.update.max()) - self.origin.done
+        cells = self.run.cells_each(claims)
+        total = 0.0
+        for combinations in self._groups(suspects).values():
+            changes = sum(map(len, Saboteur([suspects[at] for at in combinations]).changes.values()))
+            if changes:
+                total += updates * (
+                    _UPDATE + changes * _CHANGE + len(combinations) * cells * _CELL * (1 + changes / 20)
+                )
+            else:
+                total += updates * update_work(self.run.scenario) * compiler.COMPILED_PACE
+        return total
+
+    def values(self, suspects: Sequence[Combination], claims: Claims) -> Floats:
+        """[suspect, claim]."""
+        values = np.empty((len(suspects), len(claims)))
+        most = max(MOST_CELLS // 8 // self.run.cells_each(claims), 1)
+        for places in self._groups(suspects).values():
+            for first in range(0, len(places), most):
+                self.progress("Replaying possible causes")
+                part = places[first : first + most]
+                values[part] = self._values([suspects[at] for at in part], claims)
+        return values
+
+    def _groups(self, suspects: Sequence[Combination]) -> dict[object, list[int]]:
+        """Those with the same settings and readings share a replay. One with no mistake runs alone."""
+        groups: dict[object, list[int]] = defaultdict(list)
+        for place, combination in enumerate(suspects):
+            conventions = tuple(each for each in combination if each.scenario or each.reading)
+            has_mistakes = any(each.changes for each in combination)
+            groups[conventions, None if has_mistakes else place].append(place)
+        return groups
+
+    def _values(self, suspects: list[Combination], claims: Claims) -> Floats:
+        scenario, meant = self.run.scenario, claims
+        for suspect in suspects[0]:
+            scenario = suspect.scenario or scenario
+            meant = suspect.reading(meant) if suspect.reading else meant
+        rates = [
+            next((each.rate for each in combination if each.rate), scenario.train.rate)
+            for combination in suspects
+        ]
+        paces = np.array(rates) / scenario.train.rate
+        saboteur = Saboteur(suspects)
+        if saboteur.changes:
+            found = self._replayed(self._run_of(scenario, 1.0), meant, saboteur, paces)
+        else:
+            found = self._replayed(self._run_of(scenario, float(paces[0])), meant, saboteur, np.ones(1))
+        return np.asarray(found * meant.sign / claims.sign)
+
+    def _run_of(self, scenario: Scenario, pace: float) -> Run:
+        if (scenario, pace) in self._runs:
+            return self._runs[scenario, pace]
+        run = Run(Timeline(scenario.with_training(rate=scenario.train.rate * pace)))
+        if pace == 1:
+            self._runs[scenario, pace] = run
+        return run
+
+    def _replayed(self, run: Run, claims: Claims, saboteur: Saboteur, paces: Floats) -> Floats:
+        layout, origin = run.layout, self.origin
+        state = run.start if origin.state is None else origin.state
+        values = np.full((len(paces), len(claims)), np.nan)
+        record, done = as_record(layout, state), origin.done
+        for update, places in claims.by_update():
+            if update <= origin.done and update:
+                continue
+            if not saboteur.changes and done < update - 1:  # the kernel is far quicker
+                run.track.restart(done, as_states(layout, record)[0])
+                record, done = as_record(layout, run.track.states(np.array([update - 1]))), update - 1
+            own = claims.take(places)
+            numbers = np.arange(done + 1, update + 1) if update else np.array([0])
+            for number, rows, seen in zip(numbers.tolist(), *run.batches(numbers), strict=True):
+                if number - 1 in run.timeline.eras.starts[1:]:
+                    states = as_states(layout, record)
+                    record = as_record(layout, run.edited(states, np.full(len(states), number)))
+                network = run.timeline.eras.following(max(number - 1, 0)).network
+                replay = Replay(
+                    layout,
+                    network,
+                    own.kinds if number == update else (),
+                    saboteur,
+                    paces[:, None, None] * (number > 0),
+                )
+                latest = replay.update(record, Batch(rows[rows >= 0][None], np.array([seen])))
+                record = latest if number else record
+                if number % 256 == 255:
+                    self.progress(f"Replaying possible causes: update {number:,}")
+            values[:, places] = _looked_up(own, latest, len(paces))
+            done = update
+        is_absent = (claims.update == 0) & (claims.kind < KINDS.index("weight"))
+        return np.where(is_absent, np.nan, values)
+
+
+def _looked_up(claims: Claims, record: Record, suspects: int) -> Floats:
+    values = np.full((suspects, len(claims)), np.nan)
+    cases: Integers = np.arange(suspects)[:, None]
+    for key, places in claims.by_key.items():
+        if key in record:
+            values[:, places] = record[key][claims.address(places, cases, record[key])]
+    return values

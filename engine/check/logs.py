@@ -1,0 +1,192 @@
+"""Reads a program's log, as a table or as JSON Lines, a bounded part at a time."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError, Problem, quoted
+from ..memory import Integers
+from ..numbers import END
+from ..reading.delimited import find_separator, looks_numeric, split, usual_width
+from ..reading.text import printable
+from .claims import Claims
+from .pages import COMMENTS
+from .quantities import Quantity
+from .sheets import Positions, SheetMaker
+
+PART_CELLS = 200_000
+PART_CHARACTERS = 4_000_000
+_POSITIONS = {"epoch": "epoch", "row": "row"} | dict.fromkeys(
+    ["update", "step", "iter", "iteration"], "update"
+)
+
+Line = tuple[int, list[Any]]  # its number in the file, and its cells
+
+
+class Log:
+    def __init__(self, maker: SheetMaker, at: int) -> None:
+        self.maker = maker
+        self.next_update = at
+        self._quantities: dict[str, Quantity | None] = {}
+        self._counted_from_zero: list[str] | None = None
+
+    def read_json(self, lines: Iterable[str]) -> Iterator[Claims]:
+        keys: tuple[str, ...] = ()
+        part: list[Line] = []
+        size = 0
+        for number, length, record in self._objects(lines):
+            if part and (tuple(record) != keys or size > PART_CHARACTERS):
+                yield from self._claims(keys, part)
+                part, size = [], 0
+            keys = tuple(record)
+            part.append((number, list(record.values())))
+            size += length
+        yield from self._claims(keys, part)
+
+    def _objects(self, lines: Iterable[str]) -> Iterator[tuple[int, int, dict[str, Any]]]:
+        """Each object with its line and its length. Numbers stay text, for their digits."""
+        decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
+        pending: list[str] = []
+        for number, line in enumerate(lines, 1):
+            # One object may also be spread over lines, as `run --json` prints it.
+            if (pending or line.strip() == "{") and not line.startswith("}"):
+                pending.append(line)
+            elif line.strip() and not line.startswith(COMMENTS):
+                text = "".join([*pending, line])
+                pending = []
+                try:
+                    found = decoder.decode(text)
+                except (ValueError, RecursionError) as error:
+                    found = getattr(error, "msg", "it is nested too deep")
+                if isinstance(found, dict):
+                    yield number, len(text), found
+                else:
+                    self.maker.fault(number, f"This line is not a JSON object: {quoted(found)}.")
+        if pending:
+            self.maker.fault(number, "The JSON object is never closed.")
+
+    def read_table(self, lines: Iterable[str], head: list[str]) -> Iterator[Claims]:
+        file = self.maker.source.file
+        rows = split(lines, find_separator(head), file)
+        first = list(islice(rows, 20))
+        width = usual_width(first)
+
+        def is_data(cells: list[str]) -> bool:
+            return (
+                len(cells) == width and any(map(looks_numeric, cells)) and not cells[0].startswith(COMMENTS)
+            )
+
+        # The names are on the last line before the numbers; any above it is a title.
+        start = next((place for place, (_, cells) in enumerate(first) if is_data(cells)), 0)
+        headers = [cells for _, cells in first[:start] if len(cells) >= width]
+        if not headers:
+            cause = (
+                "A log needs a first line of names, as in update,w1,loss; typed values look like w1 = 0.15."
+            )
+            raise InputError(Problem(cause, file, 1))
+        names = [name.lstrip("# ") for name in headers[-1]]
+        body = (
+            row
+            for row in chain(first[start:], rows)
+            if row[1] != names and not row[1][0].startswith(COMMENTS)
+        )
+        while part := list(islice(body, PART_CELLS // len(names) + 1)):
+            for number, cells in part:
+                if len(cells) < width or "".join(cells[len(names) :]).strip():
+                    self.maker.fault(number, f"This line has {len(cells)} cells for {len(names)} names.")
+                if len(cells) != len(names):
+                    cells[:] = (cells + [""] * len(names))[: len(names)]
+            yield from self._claims(names, part)
+
+    def _claims(self, keys: Sequence[str], part: list[Line]) -> Iterator[Claims]:
+        lines = np.array([number for number, _ in part], np.int64)
+        counts: dict[str, Sequence[Any]] = {}
+        numbers: dict[Quantity, Sequence[Any]] = {}
+        arrays: dict[str, Sequence[Any]] = {}
+        has_arrays = bool(part) and any(isinstance(cell, list) for cell in part[0][1])
+        for key, cells in zip(keys, zip(*(cells for _, cells in part), strict=True), strict=False):
+            word = key.strip().lower()
+            if word in _POSITIONS and key not in self.maker.scenario.inputs:
+                counts[_POSITIONS[word]] = cells
+            elif isinstance(cells[0], list):
+                arrays[key] = cells
+            elif quantity := self._quantity(key):
+                if quantity in numbers:
+                    self.maker.fault(lines[0], f"There are two columns for {quoted(quantity.name)}.")
+                numbers[quantity] = cells
+            elif has_arrays:
+                arrays[key] = cells  # beside arrays, a lone b2 is a layer of one unit
+            else:
+                self._ignore(key)
+        positions = self._positions(counts, lines)
+        sheets = [sheet for key, cells in arrays.items() for sheet in self._arrays(key, cells, positions)]
+        if numbers:
+            which, places = np.divmod(np.arange(len(numbers) * len(lines)), len(lines))
+            cells = tuple(chain.from_iterable(numbers.values()))
+            sheets.append(self.maker.of_numbers(list(numbers), which, cells, positions.take(places)))
+        self.maker.stop_if_any()
+        if sheets:
+            yield Claims.joined(sheets)
+
+    def _quantity(self, key: str) -> Quantity | None:
+        if key not in self._quantities:
+            try:
+                self._quantities[key] = self.maker.notation.quantity(printable(key))
+            except InputError:
+                self._quantities[key] = None
+        return self._quantities[key]
+
+    def _ignore(self, key: str) -> None:
+        if key.strip() and key.strip().lower() != "unchanged":  # that one is trace's own, and is no number
+            self.maker.source.ignored[key] = None
+
+    def _arrays(self, key: str, cells: Sequence[Any], positions: Positions) -> Iterator[Claims]:
+        if self.maker.notation.array(key, ()) is None:
+            self._ignore(key)
+            return
+        by_shape = defaultdict(list)
+        for place, cell in enumerate(cells):
+            items = np.array(cell, object)
+            by_shape[items.shape].append((place, items.ravel()))
+        for shape, found in by_shape.items():
+            places = positions.take([place for place, _ in found])
+            array = self.maker.notation.array(key, shape)
+            assert array
+            try:
+                yield self.maker.of_arrays(
+                    array, np.concatenate([items for _, items in found]).tolist(), places
+                )
+            except InputError as error:
+                if error.problems[0].line:
+                    raise
+                self.maker.fault(places.line[0], error)
+
+    def _positions(self, columns: dict[str, Sequence[Any]], lines: Integers) -> Positions:
+        if self._counted_from_zero is None:  # programs often count rows from 0, and their epochs with them
+            counted = [name for name in columns if name != "update" and "row" in columns]
+            self._counted_from_zero = [name for name in counted if "0" in columns[name]]
+        given = {}
+        for name, cells in columns.items():
+            given[name] = np.fromiter(map(self.maker.count, cells, lines.tolist()), np.int64, len(lines))
+            given[name] += name in self._counted_from_zero
+        rows = given.get("row", np.zeros(len(lines), np.int64))
+        if "update" in given:
+            updates = given["update"]
+        elif "epoch" in given:
+            updates = self._updates_in(given["epoch"], rows)
+        else:
+            updates = self.next_update + np.arange(len(lines))
+            self.next_update += len(lines)
+        return Positions(updates, rows, lines, lines)
+
+    def _updates_in(self, epochs: Integers, rows: Integers) -> Integers:
+        """Without a row, the end of the epoch."""
+        scenario = self.maker.scenario
+        per_epoch = scenario.updates_per_epoch
+        within = np.where(rows > 0, (rows - 1) // scenario.batch + 1, per_epoch)
+        earlier = (np.minimum(epochs, END // per_epoch) - 1) * per_epoch
+        return np.asarray(np.maximum(earlier + within, 0))

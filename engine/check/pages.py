@@ -1,0 +1,203 @@
+"""Reads a typed page: `name = value` lines with any working between, as people and `explain` write them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import InputError, quoted
+from ..numbers import PLAIN_SIGNS, UNSIGNED
+from .claims import Claims
+from .notation import is_marked_as_new
+from .quantities import Quantity
+from .sheets import Positions, SheetMaker
+
+COMMENTS = ("#", "//", "```")
+PART_ENTRIES = 20_000
+
+_POSITION = re.compile(
+    r"[\s,;]*(update|step|iteration|iter|row)\s*[=:]?\s*([0-9](?:[0-9_]|,[0-9]{3})*)(?![0-9'’.])\s*:?",
+    re.IGNORECASE,
+)
+_NAME = re.compile(r"[\s,;]*(?:and )?(?:`([^`]+)`|([^=:≈,;]{1,70}?))\s*[=:≈]\s*")
+_RESULT = re.compile(
+    rf"([-+]? ?(?:[0-9]+,[0-9]+(?:e-?[0-9]+)?|{UNSIGNED}(?: ?/ ?[0-9.]+)?|nan|inf(?:inity)?|∞)(?:…|\.\.\.)?)"
+    r"\.?(?=\s*$|\s*[,;]|\s+(?!x\s)[^\W\d]|\s+[∂∆`])",
+    re.IGNORECASE,
+)
+_WORKING = re.compile(r"(?:[^=≈;,()]|\([^=≈;]*?\)(?![^=≈(]*\)))+[=≈]\s*")
+_SETTINGS = ("rate", "learning rate", "learning_rate", "lr", "eta", "η", "momentum", "decay", "epoch")
+# The lines of `explain` that say what the following ones are about.
+_TITLE = re.compile(r".*: update ([0-9,]+)")
+_ROW_HEADING = re.compile(r"Row ([0-9]+): [^=0-9]*")
+_SHARE_HEADING = re.compile(r"This row's share for (.+?) \(.*→.*\)")
+_REMARK = re.compile(r"\(.*\)|Epoch [0-9,]+, rate .*|by finite differences: .*|[^=]*\(.*→.*\)|unchanged: .*")
+_LATEX = [
+    (r"^\$\$$|\\(?:begin|end)\{aligned\}|&(?==)|\\\\$|\\left|\\right|\*\*", ""),
+    (r" \\cdot 10\^\{(-?[0-9]+)\}", r"e\1"),
+    (r"\\(?:text|mathrm)\{([^{}]*)\}", r"\1"),
+    (r"_\{((?:[^{}]|\{[^{}]*\})*)\}", r"_\1"),
+    (r"\\frac\{\\partial ([^{}]*)\}\{\\partial ([^{}]*)\}", r"∂\1/∂\2"),
+    (r"\\Delta ?", "Δ"),
+    (r"\\delta ?", "δ"),
+    (r"\\theta", "theta"),
+    (r"\\infty", "∞"),
+    (r"\\([^\w\s]|_)", r"\1"),
+]
+
+
+@dataclass
+class Entry:
+    quantity: Quantity
+    text: str
+    update: int
+    row: int
+    group: int
+    line: int
+
+
+def is_statement(line: str) -> bool:
+    return bool(_NAME.match(line) or _POSITION.fullmatch(line))
+
+
+class Page:
+    def __init__(self, maker: SheetMaker, at: int) -> None:
+        self.maker = maker
+        self.update = at
+        self.row = 0
+        self.is_afterwards = False
+        self.shared: str | None = None  # the parameter whose shares are being listed
+        self.entries: list[Entry] = []
+        self.group = 0
+        self.in_group: dict[Quantity, Entry] = {}
+
+    def read(self, lines: Iterable[str]) -> Iterator[Claims]:
+        for number, line in _joined(lines):
+            if not self._heading(line):
+                self._statements(re.split("|".join(COMMENTS), line)[0].strip(" ,;"), number)
+            if len(self.entries) >= PART_ENTRIES:
+                yield from self._claims()
+        yield from self._claims()
+
+    def _heading(self, line: str) -> bool:
+        line = line.lstrip("# ")
+        if match := _TITLE.fullmatch(line):
+            self._move("update", int(match[1].replace(",", "")))
+        elif match := _ROW_HEADING.fullmatch(line):
+            self._move("row", int(match[1]))
+        elif match := _SHARE_HEADING.fullmatch(line):
+            self.shared = match[1]
+        elif line == "Afterwards":
+            self.is_afterwards = True
+        else:
+            return _REMARK.fullmatch(line) is not None
+        return True
+
+    def _move(self, word: str, count: int) -> None:
+        if word.lower() == "row":
+            self.row = count
+        else:
+            self.update = count
+            self.row = 0
+            self.is_afterwards = False
+        self._begin_group()
+
+    def _begin_group(self) -> None:
+        self.group += 1
+        self.in_group = {}
+
+    def _statements(self, line: str, number: int) -> None:
+        is_start = line.startswith("Start:")
+        rest = re.sub(r"(?:, …| and [0-9,]+ more\b)\.?", "", line.removeprefix("Start:")).strip()
+        if not re.search(r"[=≈]|[0-9]*[.,][0-9]|[:\s]-?[0-9]+$|^\w+ ?:", rest):
+            return  # words alone, such as a heading
+        while rest := rest.strip(" ,;"):
+            if position := _POSITION.match(rest):
+                self._move(position[1], self.maker.count(position[2], number))
+                rest = rest[position.end() :]
+                continue
+            named = _NAME.match(rest)
+            if not named:
+                self.maker.fault(number, f"{quoted(rest)} is not a line such as w1 = 0.15, or update 2.")
+                return
+            name = named[1] or named[2]
+            rest = rest[named.end() :]
+            while not (result := _RESULT.match(rest)) and (working := _WORKING.match(rest)):
+                rest = rest[working.end() :]
+            if result:
+                self._enter(f"old {name}" if is_start else name, result[1], number)
+            elif rest or self._is_known(name):
+                cause = f"{quoted(rest)} is not a number." if rest else "A number is missing."
+                self.maker.fault(number, f"{quoted(name)[1:-1]}: {cause}")
+            rest = rest[result.end() :] if result else ""
+
+    def _is_known(self, name: str) -> bool:
+        try:
+            return bool(self._quantity(name))
+        except InputError:
+            return False
+
+    def _quantity(self, name: str) -> Quantity:
+        notation = self.maker.notation
+        own = re.fullmatch(r"row [0-9]+'s (loss|share)|sum so far", name)
+        if own and own[1] == "loss":
+            return Quantity(name, "row_loss", notation.last)
+        if (
+            own
+            and self.shared
+            and (share := notation.of_parameter("share" if own[1] else "share_sum", self.shared))
+        ):
+            return share
+        quantity = notation.quantity(name)
+        return (notation.afterwards(quantity) or quantity) if self.is_afterwards else quantity
+
+    def _enter(self, name: str, text: str, number: int) -> None:
+        try:
+            quantity = self._quantity(name)
+        except InputError as error:
+            if name.lower() in _SETTINGS:
+                self.maker.source.ignored[name] = None
+            else:
+                self.maker.fault(number, error)
+            return
+        earlier = self.in_group.get(quantity)
+        if earlier and quantity.kind == "weight" and is_marked_as_new(name, quantity):
+            # After `w5 = 0.4`, a `new w5` shows that the first was the value to start from.
+            earlier.quantity = replace(quantity, kind="before", name=f"old {quantity.name}")
+        elif earlier:
+            self._begin_group()
+        self.in_group[quantity] = Entry(quantity, text, self.update, self.row, self.group, number)
+        self.entries.append(self.in_group[quantity])
+
+    def _claims(self) -> Iterator[Claims]:
+        entries, self.entries = self.entries, []
+        if entries:
+            places = {
+                quantity: place for place, quantity in enumerate({entry.quantity: 0 for entry in entries})
+            }
+            which = np.array([places[entry.quantity] for entry in entries])
+            positions = Positions(
+                *np.array([(each.update, each.row, each.group, each.line) for each in entries]).T
+            )
+            claims = self.maker.of_numbers(list(places), which, [entry.text for entry in entries], positions)
+        self.maker.stop_if_any()
+        if entries:
+            yield claims
+
+
+def _joined(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Each line with its number. One that starts with = goes on from the line above."""
+    start, whole = 0, ""
+    for number, typed in enumerate(lines, 1):
+        line = " ".join(typed.translate(PLAIN_SIGNS).split())
+        for pattern, plain in _LATEX if re.search(r"[\\$&{]|\*\*", line) else []:
+            line = re.sub(pattern, plain, line).strip()
+        if line.startswith(("=", "≈")) and whole:
+            whole += f" {line}"
+            continue
+        if whole:
+            yield start, whole
+        start, whole = number, re.sub(r"^[-*•] (?=\D)", "", line)
+    if whole:
+        yield start, whole

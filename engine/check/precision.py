@@ -1,0 +1,70 @@
+"""How many of a number's digits count. That belongs to the source, and not to the number alone."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..memory import Flags, Floats, Integers
+from .claims import Claims
+
+PROGRAM_DIGITS = 13  # nobody copies this many by hand
+FEWEST_FOR_A_FORMAT = 3  # shorter numbers, to tell how they were printed
+ZERO_DIGIT = 0.1  # nobody rounds 0.4 to a plain 0
+
+
+class Digits(NamedTuple):
+    last: Floats  # the size of the last digit
+    significant: Integers
+    zeros: Integers  # at the end of the decimals
+    decimals: Integers
+
+
+def digits_of(texts: Any) -> Digits:
+    powers = np.zeros(len(texts))
+    mantissas = texts.copy()
+    for letter in (b"e", b"E"):
+        scientific = np.flatnonzero(np.strings.find(texts, letter) >= 0)
+        if len(scientific):
+            mantissas[scientific], _, exponents = np.strings.partition(texts[scientific], letter)
+            distinct, places = np.unique(exponents, return_inverse=True)
+            powers[scientific] = distinct.astype(float)[places]
+    length = np.strings.str_len(mantissas)
+    point = np.strings.find(mantissas, b".")
+    decimals = np.where(point < 0, 0, length - point - 1)
+    from_first_digit = np.strings.str_len(np.strings.lstrip(mantissas, b"+-0."))
+    significant = from_first_digit - ((point >= 0) & (from_first_digit > decimals))
+    zeros = np.minimum(length - np.strings.str_len(np.strings.rstrip(mantissas, b"0")), decimals)
+    return Digits(10.0 ** (powers - decimals).clip(-320, 300), significant, zeros, decimals)
+
+
+def as_written_by_hand(claims: Claims, digits: Digits) -> Claims:
+    """Each number has its own digits, less any zeros that only pad it.
+
+    In 0.199561430 and 0.511300000 they may. In 0.3590 and 0.500000000 they are digits like any other.
+    """
+    kept = digits.significant - digits.zeros
+    is_padded = ((kept >= 7) | ((kept >= 3) & (digits.zeros >= 2))) & (claims.source.form == "typed")
+    last = digits.last * 10.0 ** np.where(is_padded, np.minimum(digits.zeros, 30), 0)
+    return replace(claims, digit=np.where(claims.yours == 0, np.minimum(last, ZERO_DIGIT), last))
+
+
+def as_printed(claims: Claims, digits: Digits) -> Claims:
+    """A program prints one kind of value in one format. If that drops zeros, 0.15 stands for 0.150000."""
+    last = np.where(claims.yours == 0, np.minimum(digits.last, ZERO_DIGIT), digits.last)
+    has_own_format = _has_fixed_width(claims, digits)
+    for kind in np.flatnonzero(np.bincount(claims.kind)):
+        alike = np.flatnonzero((claims.kind == kind) & ~has_own_format & np.isfinite(claims.yours))
+        if len(alike) >= FEWEST_FOR_A_FORMAT or digits.significant[alike].max(initial=0) >= PROGRAM_DIGITS:
+            # The format may keep so many decimals or so many digits. The coarser is sure to hold.
+            by_decimals = digits.last[alike].min()
+            leading = 10.0 ** np.floor(np.log10(np.abs(claims.yours[alike])))
+            by_digits = leading * 10.0 ** (1 - digits.significant[alike].max())
+            last[alike] = np.minimum(last[alike], np.maximum(by_decimals, by_digits))
+    return replace(claims, digit=last)
+
+
+def _has_fixed_width(claims: Claims, digits: Digits) -> Flags:
+    """Whether each one's column keeps zeros at the end, as %.4f does. `repr` keeps only the one in 1.0."""
+    keeps_zeros = (digits.zeros > 0) & (digits.decimals > 1)
+    return np.asarray(np.bincount(claims.column, keeps_zeros)[claims.column] > 0)

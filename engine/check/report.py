@@ -1,0 +1,164 @@
+"""A verdict as text to read, and as JSON."""
+
+from collections.abc import Iterable, Iterator
+from textwrap import wrap
+from typing import Any
+
+import numpy as np
+
+from ..explain.calculation import Explainer
+from ..explain.document import equation_lines
+from ..explain.steps import Steps
+from . import wording
+from .marks import RIGHT, Marks, Value
+from .rounding import Allowance
+from .verdict import Verdict
+
+WIDTH, MOST_LISTED = 74, 12
+
+
+def summary(verdict: Verdict) -> str:
+    return " ".join([wording.summary(verdict), *wording.notes(verdict)])
+
+
+def as_json(verdict: Verdict) -> dict[str, Any]:
+    first, scenario = verdict.first, verdict.timeline.scenario
+    place = verdict.difference and verdict.difference.place
+    return {
+        "verdict": verdict.verdict,
+        "agrees": verdict.agrees,
+        "first_difference": first
+        and {key: getattr(first, key) for key in ("update", "name", "yours", "correct")},
+        "causes": [{"id": cause.id, "says": cause.says} for cause in wording.causes(verdict)],
+        "patterns": [
+            {"name": each.name, "ratio": each.ratio, "says": wording.pattern(scenario, each)}
+            for each in verdict.patterns
+        ],
+        "look_at": place and {"layer": None if place.layer is None else place.layer + 1, "part": place.part},
+        "values": [
+            {key: getattr(value, key) for key in ("name", "yours", "correct", "status")}
+            for value in verdict.values
+        ],
+        "compared": verdict.tally.compared,
+        "says": summary(verdict),
+    }
+
+
+def step_index(verdict: Verdict) -> int | None:
+    """The calculation that gives the first wrong value, among its update's."""
+    first = verdict.first
+    if first is None or first.step is None:
+        return None
+    return Steps(verdict.timeline[first.update]).index(first.step)
+
+
+def lines(verdict: Verdict) -> Iterator[str]:
+    if verdict.difference:
+        yield from _difference(verdict)
+    else:
+        yield from wrap(wording.summary(verdict), WIDTH)
+        shown = verdict.doubt.marks if verdict.doubt else verdict.allowed
+        counts = verdict.tally.counts
+        total = 0 if verdict.doubt else counts[Allowance.BY_HAND] + counts[Allowance.FLOAT32]
+        yield from _table(verdict, shown, total) if shown else []
+    for note in wording.notes(verdict):
+        yield from ("", *wrap(note, WIDTH))
+
+
+def _difference(verdict: Verdict) -> Iterator[str]:
+    first, difference = verdict.first, verdict.difference
+    assert first and difference
+    yield f"First difference: {first.name} at update {first.update:,} (line {first.line:,})"
+    yield f"  yours    {first.typed}"
+    yield f"  correct  {first.right}"
+    yield ""
+    yield from _causes(verdict)
+    if any(each.is_wrong for each in verdict.patterns) and not difference.slips:
+        since, until = difference.patterns_span
+        span = f"from update {since:,} to {until:,}" if since < until - 1 else f"at update {until:,}"
+        yield from ("", f"Your step in each array, {span}:")
+        for each in verdict.patterns:
+            says = wording.pattern(verdict.timeline.scenario, each)
+            yield from wrap(says, WIDTH, initial_indent=f"  {each.name:<5}", subsequent_indent=" " * 7)
+    yield from _calculation(verdict, first)
+    yield ""
+    strays = verdict.marks.take(verdict.marks.status != RIGHT)
+    if len(strays) > 1:
+        yield f"{wording.count_of_wrong(verdict)}:"
+        yield from _table(verdict, strays, len(strays))
+    else:
+        yield f"{wording.count_of_wrong(verdict)}."
+    if (
+        verdict.tally.wrong_updates > 1
+        and len(np.unique(difference.marks.claims.update[difference.marks.is_wrong])) > 1
+    ):
+        yield "Later updates have wrong values too."
+
+
+def _causes(verdict: Verdict) -> Iterator[str]:
+    assert verdict.difference
+    causes = wording.causes(verdict)
+    if not causes:
+        yield "No known cause reproduces your numbers."
+    elif not wording.is_sure(verdict):
+        yield (
+            "Too few digits to be sure, but this fits:"
+            if len(causes) == 1
+            else "Too few digits to be sure, but these fit:"
+        )
+    else:
+        yield "Likely cause:" if len(causes) == 1 else "Causes that fit, best first:"
+    for cause in causes:
+        yield from wrap(f"{cause.id}: {cause.says}", WIDTH, initial_indent="  ", subsequent_indent="    ")
+    for hint in filter(None, _hints(verdict, bool(causes))):
+        yield from wrap(hint, WIDTH, initial_indent="  ", subsequent_indent="  ")
+
+
+def _hints(verdict: Verdict, has_causes: bool) -> Iterable[str]:
+    difference, scenario = verdict.difference, verdict.timeline.scenario
+    assert difference
+    is_placed = difference.place.part is not None or difference.place.layer is not None
+    if is_placed and (not has_causes or (difference.place.part == "loss" and not difference.slips)):
+        yield wording.where_to_look(verdict)
+    if has_causes or difference.place.part == "loss":
+        return
+    if not difference.has_tried_mistakes:
+        yield "This is too late in the run to replay each mistake. Log every parameter at every update."
+    is_all_wrong = all(each.is_wrong for each in verdict.patterns)
+    if is_all_wrong and scenario.has_random_start and not verdict.reading.own_start:
+        yield "The scenario draws its weights at random. Write yours into it, or log them as update 0."
+    if is_all_wrong and scenario.train.order == "shuffled":
+        yield "The scenario shuffles its rows in its own way. Use the fixed order in both."
+    if difference.place.part is None:
+        yield "The loss, the outputs and the signals of update 1 would tell more."
+
+
+def _calculation(verdict: Verdict, first: Value) -> Iterator[str]:
+    """Only where it gives the value shown as correct: a long log may have drifted off the run."""
+    index = step_index(verdict)
+    if index is None or not verdict.difference or not verdict.difference.is_on_the_run:
+        return
+    explainer = Explainer(verdict.timeline[first.update], estimates=False)
+    step = explainer.steps[index]
+    yield from ("", "The right calculation:")
+    for each in [step._replace(kind="grad"), step] if step.kind == "delta" else [step]:
+        for equation in explainer.explain(each).equations:
+            yield from (f"  {line}" for line in equation_lines(equation, WIDTH))
+
+
+def _table(verdict: Verdict, marks: Marks, total: int) -> Iterator[str]:
+    values = list(marks.take(slice(MOST_LISTED)).values(verdict.timeline.scenario))
+    is_late = not verdict.difference and any(value.update > 1 for value in values)
+    names = [f"{value.name} at update {value.update:,}" if is_late else value.name for value in values]
+    name_width = max(map(len, names))
+    typed_width = max(len(value.typed) for value in values)
+    right_width = max(len(value.right) for value in values)
+    for name, value in zip(names, values, strict=True):
+        status = value.status if verdict.difference else ""
+        line = (
+            f"  {name:<{name_width}}  yours {value.typed:<{typed_width}}  correct "
+            f"{value.right:<{right_width}}  {status}"
+        )
+        yield line.rstrip()
+    if total > len(values):
+        yield f"  … and {total - len(values):,} more"

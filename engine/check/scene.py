@@ -1,0 +1,70 @@
+"""Marks the updates around the first difference one after another, carrying the user's own values along."""
+
+import numpy as np
+
+from ..memory import Floats
+from .claims import Claims
+from .drift import Drift
+from .following import fits, followed, right_values, rounded
+from .interval import Interval
+from .marking import Scene
+from .marks import FOLLOWS, RIGHT, WRONG, Marks, in_order
+from .rounding import LAST_DIGITS, Allowance
+from .run import Run, as_states, places_in_state, state_part
+
+
+def marks_of(run: Run, scene: Scene, is_by_hand: bool) -> Marks:
+    """The scene's values, in the order of computation."""
+    drift = Drift(run, scene.rounding)
+    state = scene.state
+    last_given = _last_given(run, scene)
+    parts: list[Marks] = []
+    for update, places in scene.claims.by_update():
+        claims, right = scene.claims.take(places), scene.right[places]
+        if parts:
+            state = drift.states(np.array([update - 1]))
+        if (not parts and scene.follows_a_whole_line) or (parts and update - 1 == drift.origin):
+            last_given = run.edited(state.middle, np.array([update]))[0].copy()
+        (part,) = run.parts(claims, state)
+        expected, record = followed(run.layout, part, scene.rounding)
+        drift.restart(update, Interval.of(as_states(run.layout, record)) if update else state)
+        local = right_values(run, claims, state.middle)[1]
+        clean = rounded(run.layout, part, scene.rounding)
+        tolerance = np.nan_to_num(clean.radius + np.abs(clean.middle - local), posinf=0)
+        # A program that has drifted off the run is measured from its own weights.
+        is_on_the_run = is_by_hand or bool(parts) or np.all(np.abs(local - right) <= claims.digit / 2 + 1e-9)
+        correct = right if is_on_the_run else local
+        is_right = fits(claims, Interval(correct, tolerance), is_by_hand)
+        is_own = fits(claims, expected, is_by_hand)
+        is_wrong = ~is_right & ~is_own
+        if not parts and scene.allowance == Allowance.WRONG:
+            is_wrong = scene.is_stray[places] & (is_wrong if is_wrong.any() else True)
+        is_close = claims.gap(correct) <= LAST_DIGITS * claims.digit + (0 if is_by_hand else tolerance)
+        status = np.select([is_wrong, is_right & (is_close | ~is_own)], [WRONG, RIGHT], FOLLOWS)
+        base = _base(run, claims, last_given)
+        parts.append(Marks(claims, correct, status, local, tolerance, base))
+    marks = Marks.joined(parts)
+    marks = marks.take(in_order(run.layout, marks.claims))
+    # Before anything is wrong there is nothing to follow from: those values only carry rounding.
+    marks.status[~np.logical_or.accumulate(marks.is_wrong)] = RIGHT
+    return marks
+
+
+def _last_given(run: Run, scene: Scene) -> Floats:
+    """A state with each weight as the user last gave it, or else as it started."""
+    state: Floats = run.start[0].copy()
+    weights = scene.earlier.take(scene.earlier.is_kind("weight"))
+    weights = weights.take(np.argsort(weights.update, kind="stable"))
+    state[places_in_state(run.layout, weights)] = weights.yours
+    state[state_part(run.layout, "delta").start :] = 0
+    return state
+
+
+def _base(run: Run, claims: Claims, last_given: Floats) -> Floats:
+    """What each weight's step is measured from. The weights then become the last given."""
+    is_weight = claims.is_kind("weight")
+    cells = places_in_state(run.layout, claims.take(is_weight))
+    base = np.zeros(len(claims))
+    base[is_weight] = last_given[cells]
+    last_given[cells] = claims.yours[is_weight]
+    return base
