@@ -9,7 +9,7 @@ import pytest
 from helpers import TESTS, command
 
 from deltastep.engine import load
-from deltastep.engine.check.mistakes import MISTAKES
+from deltastep.engine.check.causes import CATALOGUE
 from deltastep.engine.reading import schema
 from deltastep.tui.actions import ACTIONS
 from deltastep.tui.app import DeltastepApp
@@ -23,7 +23,7 @@ def page(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["tutorial", "scenarios", "data", "commands", "conventions", "checking", "python"]
+    "name", ["tutorial", "scenarios", "data", "commands", "conventions", "checking", "why", "python"]
 )
 def test_examples(folder, name):
     """A block that starts with `# NAME` is that file. Each line of output shown must be printed."""
@@ -65,7 +65,7 @@ def test_the_tutorials_keys():
 
 def test_the_tables_are_complete():
     assert [action.help for action in ACTIONS.values() if f"| {action.help} |" not in page("keys")] == []
-    assert [mistake.id for mistake in MISTAKES if f"`{mistake.id}`" not in page("checking")] == []
+    assert [mistake.id for mistake in CATALOGUE if f"`{mistake.id}`" not in page("checking")] == []
     sections = (
         schema.ScenarioSpec,
         schema.LayerSpec,

@@ -25,7 +25,7 @@ from .mistakes import (
     zeroed,
 )
 from .patterns import Part
-from .replay import LayerPass
+from .replay import MEASURING, LayerPass
 from .suspects import Change
 
 
@@ -200,6 +200,18 @@ def _one_row(place: int, is_divided: bool, layer: LayerPass, _: Floats) -> Float
     return np.asarray(total if is_divided or not layer.network.mean else total * layer.rows)
 
 
+def _first_inputs(layer: LayerPass, x: Floats) -> Floats:
+    return x if layer.phase == MEASURING else layer.network.x[None, : x.shape[1]]
+
+
+def _first_targets(layer: LayerPass, targets: Floats) -> Floats:
+    return targets if layer.phase == MEASURING else layer.network.targets[None, : targets.shape[1]]
+
+
+def _has_several_batches(scenario: Scenario, _layer: int) -> bool:
+    return scenario.updates_per_epoch > 1
+
+
 def _batches() -> Iterator[Mistake]:
     once = "Divide each gradient by the batch size exactly once."
     yield from _for_each_array(
@@ -258,6 +270,16 @@ def _batches() -> Iterator[Mistake]:
         {"total": lambda layer, total: total * layer.rows / layer.network.batch},
         _averages,
     )
+    stuck: list[tuple[str, dict[str, Change]]] = [
+        ("rows", {"x": _first_inputs, "target": _first_targets}),
+        ("targets", {"target": _first_targets}),
+        ("inputs", {"x": _first_inputs}),
+    ]
+    for words, changes in stuck:
+        did = f"took the first batch's {words} for every update"
+        yield Mistake(
+            "same_batch", did, "Move inputs and targets on together.", "rows", changes, _has_several_batches
+        )
     for word, place in (("last", -1), ("first", 0)):
         for is_divided in (True, False):
             yield from _for_each_array(

@@ -15,12 +15,12 @@ from .array_mistakes import ARRAY_MISTAKES
 from .claims import Claims
 from .conventions import OUT_AFTERWARDS, conventions
 from .lineup import Lineup, Origin
-from .marking import Scene
 from .marks import RIGHT, Marks
 from .mistakes import MISTAKES
 from .quantities import KINDS
 from .rates import with_solved_rates
 from .run import Run
+from .scene import Scene
 from .suspects import Combination, Suspect
 
 CATALOGUE = [*MISTAKES, *ARRAY_MISTAKES]
@@ -96,9 +96,8 @@ def _sampled(marks: Marks) -> Marks:
     is_kept = np.zeros(len(marks), np.bool_)
     is_kept[marks.is_wrong.argmax()] = True
     claims = marks.claims
-    groups = np.unique(np.column_stack([claims.update, claims.column]), axis=0, return_inverse=True)[
-        1
-    ].ravel()
+    codes = (claims.update - claims.update.min()) * len(claims.source.columns) + claims.column
+    groups = np.unique(codes, return_inverse=True)[1]
     each = max(MOST_CLAIMS // (groups.max() + 1), 1)
     order = np.random.RandomState(0).permutation(len(marks))
     order = order[np.argsort(groups[order], kind="stable")]
@@ -216,7 +215,9 @@ class _Inquiry:
         return bool(fit.is_exact[self.is_wrong].all() or fit.evidence >= TO_BE_SURE)
 
     def first_update_only(self, fits: list[Fit]) -> list[Fit]:
-        found = [fit for fit in fits if fit.is_near.all() and fit.evidence >= 2 * TO_BE_SURE]
+        """A setting holds for every update, so one that fits only the first is no cause."""
+        mistakes = [fit for fit in fits if all(suspect.changes for suspect in fit.suspects)]
+        found = [fit for fit in mistakes if fit.is_near.all() and fit.evidence >= 2 * TO_BE_SURE]
         return [replace(fit, extent="first_update") for fit in _best(found)]
 
     def pairs(self, tried: list[Fit]) -> list[Combination]:
@@ -249,6 +250,7 @@ class _Inquiry:
         ranked = sorted(
             fits, key=lambda fit: ((fit.is_near & is_wrong).sum(), fit.is_near.sum()), reverse=True
         )
+        ranked = [fit for fit in ranked if not fit.is_near.all()]
         return [replace(fit, extent="some") for fit in ranked if _explains_a_part(fit, is_wrong)][:1]
 
 
@@ -258,7 +260,8 @@ def _explains_a_part(fit: Fit, is_wrong: Flags) -> bool:
     arrays = claims.layer * len(KINDS) + claims.kind
     missed = is_wrong & ~fit.is_near & np.isin(arrays, arrays[explained])
     spent = sum(suspect.spent_digits for suspect in fit.suspects)
-    if fit.digits[explained].sum() - 2 * spent < FOR_A_PAIR or explained.sum() <= missed.sum():
+    needed = TO_BE_SURE if fit.suspects[0].is_common else FOR_A_PAIR
+    if fit.digits[explained].sum() - 2 * spent < needed or explained.sum() <= missed.sum():
         return False
     if any(suspect.reading or suspect.rate for suspect in fit.suspects):
         # Some rate, or some other sign or number, explains any one value.

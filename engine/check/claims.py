@@ -27,7 +27,8 @@ class Source:
     columns: list[Column] = field(default_factory=list)
     has_units_as_rows: bool = False  # as far as the arrays that are not square show
     ignored: dict[str, None] = field(default_factory=dict)
-    nulls: int = 0  # in JSON, where one may be a missing value or one that is not finite
+    nulls: int = 0  # cells such as null or n/a, which may stand for a value that is not finite
+    restates_the_start: bool = False  # a page begins with the weights that it starts from
 
 
 @dataclass(frozen=True, eq=False)

@@ -195,6 +195,11 @@ def _readings(scenario: Scenario, last_update: int) -> Iterator[Suspect]:
         partial(_as_kind, "grad", "delta"),
     )
     yield _reading(
+        "wrote δ, the error times the slope, as the error",
+        "Here that is the signal, as in signal_o1 or δ_o1, and the error is target − out.",
+        partial(_as_kind, "error", "signal"),
+    )
+    yield _reading(
         "wrote each output's share of the loss, ½ × error², as its error",
         "Here the error is target − out. Call your shares E_o1 and so on.",
         lambda claims: _as_kind(

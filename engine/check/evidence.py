@@ -1,5 +1,6 @@
 """Whether values that are all right also show that the work was done. Copying the start must not pass."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,11 +14,22 @@ from .quantities import AFTER_THE_STEP, GIVEN, KINDS
 from .run import Run, places_in_state
 
 Reason = Literal[
-    "copied", "unmoved", "zeros", "untrained", "too_short", "rounding", "drift", "also_fits", "tie"
+    "copied",
+    "no_new_weights",
+    "unread",
+    "unmoved",
+    "zeros",
+    "untrained",
+    "too_short",
+    "rounding",
+    "drift",
+    "also_fits",
+    "tie",
 ]
 _ZERO_WHEN_IDLE = ("signal", "grad", "delta")
 _TWO_DIGITS = 9.5  # times the last digit
 _MOST_KEPT = 12
+_LIKE_A_PARAMETER = re.compile(r"(?i)weight(?!.*(norm|decay))|bias|kernel|^w(_\w{1,6}|[0-9]*)$")
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,7 @@ class Evidence:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.has_any = False
+        self.has_weights = False
         self.shows_learning = False
         self.examples: Marks | None = None
         self.untrained: Marks | None = None  # values that a network which never learns has too
@@ -50,6 +63,7 @@ class Evidence:
         # An exact 0 is an answer, except where doing nothing gives it too.
         is_an_answer = ~is_blank | (claims.equal(right) & ~claims.is_kind("weight", *_ZERO_WHEN_IDLE))
         counts = is_work & has_digits & is_an_answer
+        self.has_weights |= bool(is_weight.any())
         self.has_any |= bool(counts.any())
         self.shows_learning |= bool((counts & claims.is_kind("weight", "delta")).any())
         marks = Marks.all_right(claims, right)
@@ -108,6 +122,11 @@ class Evidence:
         if self.untrained and not self.shows_learning:
             return Doubt("untrained", self.untrained)
         assert self.examples is not None
+        source = self.examples.claims.source
+        if source.restates_the_start and not self.shows_learning:
+            return Doubt("no_new_weights", self.examples.take([]))
+        if not self.has_weights and any(map(_LIKE_A_PARAMETER.search, source.ignored)):
+            return Doubt("unread", self.examples.take([]))
         return None if self.has_any else Doubt("too_short", self.examples)
 
 

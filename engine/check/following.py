@@ -6,12 +6,12 @@ from ..layout import Layout
 from ..memory import Flags, Floats, Integers
 from .claims import UNPLACED, Claims
 from .interval import Interval, Numbers
-from .quantities import KINDS
+from .quantities import MEASURES
 from .replay import LayerPass, Record
 from .rounding import Rounding, as_operand, written
 from .run import Part, Run
 
-_AT_THE_START = ("weight", "before", *KINDS[-4:])
+_AT_THE_START = ("weight", "before", *MEASURES)
 _CLEARLY_ANOTHER = 0.05  # off by this share, a value says no more about which row it belongs to
 
 

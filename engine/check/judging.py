@@ -7,17 +7,18 @@ import numpy as np
 
 from ..errors import InputError, Problem
 from ..timeline import Timeline
+from .allowances import FEW_UPDATES
 from .causes import EARLY_ROWS, FOR_A_PAIR, TO_BE_SURE, Fit, find_causes
 from .claims import Claims
 from .evidence import Doubt
-from .marking import KEPT_UPDATES, Marker, Scene
+from .marking import Marker
 from .marks import RIGHT, WRONG, Marks, in_order
 from .patterns import Pattern, Place, patterns_in, place_to_look
 from .quantities import GIVEN, LOSSES
 from .reading import Reading, in_whole_updates, settle
 from .rounding import Allowance, is_short
 from .run import Run
-from .scene import marks_of
+from .scene import Scene, marks_of
 from .slips import slips_in
 from .verdict import Difference, Verdict
 
@@ -38,7 +39,7 @@ def check(timeline: Timeline, sheets: Iterable[Claims], progress: Progress = lam
         if not _is_a_tie(run, scene, reading):
             return _differs(verdict, run, scene, marks, progress)
         doubt = Doubt("tie", marks.take(marks.is_wrong & (marks.claims.update == scene.update)))
-    elif scene and (scene.update * run.scenario.batch <= EARLY_ROWS or marker.tally.updates <= KEPT_UPDATES):
+    elif scene and (scene.update * run.scenario.batch <= EARLY_ROWS or marker.tally.updates <= FEW_UPDATES):
         # An allowance gives way to a mistake that has the very digits.
         marks = _with_strays_as_wrong(marks_of(run, scene, reading.is_by_hand), reading)
         found = find_causes(run, scene, marks, marker.tally.last_update, progress, with_pairs=False).fits

@@ -1,9 +1,9 @@
 """Reads a program's log, as a table or as JSON Lines, a bounded part at a time."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, compress, cycle, islice
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from ..reading.delimited import find_separator, looks_numeric, split, usual_widt
 from ..reading.text import printable
 from .claims import Claims
 from .pages import COMMENTS
-from .quantities import Quantity
+from .quantities import MEASURES, Quantity
 from .sheets import Positions, SheetMaker
 
 PART_CELLS = 200_000
@@ -33,6 +33,8 @@ class Log:
         self.next_update = at
         self._quantities: dict[str, Quantity | None] = {}
         self._counted_from_zero: list[str] | None = None
+        self._has_a_line_for_each_update = False
+        self._lines_of_epoch: Counter[int] = Counter()
 
     def read_json(self, lines: Iterable[str]) -> Iterator[Claims]:
         keys: tuple[str, ...] = ()
@@ -80,7 +82,7 @@ class Log:
                 len(cells) == width and any(map(looks_numeric, cells)) and not cells[0].startswith(COMMENTS)
             )
 
-        # The names are on the last line before the numbers; any above it is a title.
+        # The names are on a line before the numbers; any other is a title, a rule or units.
         start = next((place for place, (_, cells) in enumerate(first) if is_data(cells)), 0)
         headers = [cells for _, cells in first[:start] if len(cells) >= width]
         if not headers:
@@ -88,7 +90,7 @@ class Log:
                 "A log needs a first line of names, as in update,w1,loss; typed values look like w1 = 0.15."
             )
             raise InputError(Problem(cause, file, 1))
-        names = [name.lstrip("# ") for name in headers[-1]]
+        names = [name.strip().lstrip("# ") for name in max(reversed(headers), key=self._known_names)]
         body = (
             row
             for row in chain(first[start:], rows)
@@ -102,31 +104,39 @@ class Log:
                     cells[:] = (cells + [""] * len(names))[: len(names)]
             yield from self._claims(names, part)
 
+    def _known_names(self, cells: list[str]) -> int:
+        return sum(
+            cell.strip().lower() in _POSITIONS or bool(self._quantity(cell.lstrip("# "))) for cell in cells
+        )
+
     def _claims(self, keys: Sequence[str], part: list[Line]) -> Iterator[Claims]:
         lines = np.array([number for number, _ in part], np.int64)
+        table = [cells for _, cells in part]
         counts: dict[str, Sequence[Any]] = {}
-        numbers: dict[Quantity, Sequence[Any]] = {}
+        numbers: dict[Quantity, int] = {}  # each one's place in a line
         arrays: dict[str, Sequence[Any]] = {}
-        has_arrays = bool(part) and any(isinstance(cell, list) for cell in part[0][1])
-        for key, cells in zip(keys, zip(*(cells for _, cells in part), strict=True), strict=False):
+        has_arrays = bool(part) and any(isinstance(cell, list) for cell in table[0])
+        for place, key in enumerate(keys):
             word = key.strip().lower()
             if word in _POSITIONS and key not in self.maker.scenario.inputs:
-                counts[_POSITIONS[word]] = cells
-            elif isinstance(cells[0], list):
-                arrays[key] = cells
-            elif quantity := self._quantity(key):
+                counts[_POSITIONS[word]] = [cells[place] for cells in table]
+            elif not isinstance(table[0][place], list) and (quantity := self._quantity(key)):
                 if quantity in numbers:
                     self.maker.fault(lines[0], f"There are two columns for {quoted(quantity.name)}.")
-                numbers[quantity] = cells
-            elif has_arrays:
-                arrays[key] = cells  # beside arrays, a lone b2 is a layer of one unit
+                numbers[quantity] = place
+            elif has_arrays:  # beside arrays, a lone b2 is a layer of one unit
+                arrays[key] = [cells[place] for cells in table]
             else:
                 self._ignore(key)
-        positions = self._positions(counts, lines)
+        has_results = any(quantity.kind not in ("weight", *MEASURES) for quantity in numbers)
+        positions = self._positions(counts, lines, has_results)
         sheets = [sheet for key, cells in arrays.items() for sheet in self._arrays(key, cells, positions)]
         if numbers:
-            which, places = np.divmod(np.arange(len(numbers) * len(lines)), len(lines))
-            cells = tuple(chain.from_iterable(numbers.values()))
+            is_number = [False] * len(keys)
+            for place in numbers.values():
+                is_number[place] = True
+            cells = list(compress(chain.from_iterable(table), cycle(is_number)))
+            places, which = np.divmod(np.arange(len(cells)), len(numbers))
             sheets.append(self.maker.of_numbers(list(numbers), which, cells, positions.take(places)))
         self.maker.stop_if_any()
         if sheets:
@@ -165,14 +175,15 @@ class Log:
                     raise
                 self.maker.fault(places.line[0], error)
 
-    def _positions(self, columns: dict[str, Sequence[Any]], lines: Integers) -> Positions:
-        if self._counted_from_zero is None:  # programs often count rows from 0, and their epochs with them
-            counted = [name for name in columns if name != "update" and "row" in columns]
-            self._counted_from_zero = [name for name in counted if "0" in columns[name]]
-        given = {}
-        for name, cells in columns.items():
-            given[name] = np.fromiter(map(self.maker.count, cells, lines.tolist()), np.int64, len(lines))
-            given[name] += name in self._counted_from_zero
+    def _positions(self, columns: dict[str, Sequence[Any]], lines: Integers, has_results: bool) -> Positions:
+        given = {
+            name: np.fromiter(map(self.maker.count, cells, lines.tolist()), np.int64, len(lines))
+            for name, cells in columns.items()
+        }
+        if self._counted_from_zero is None:
+            self._settle_counting(given, has_results)
+        for name in self._counted_from_zero or []:
+            given[name] = given.get(name, np.zeros(len(lines), np.int64) - 1) + 1
         rows = given.get("row", np.zeros(len(lines), np.int64))
         if "update" in given:
             updates = given["update"]
@@ -183,10 +194,22 @@ class Log:
             self.next_update += len(lines)
         return Positions(updates, rows, lines, lines)
 
+    def _settle_counting(self, given: dict[str, Integers], has_results: bool) -> None:
+        """Programs often count rows and epochs from 0. But parameters alone at epoch 0 are the start."""
+        epochs = given.get("epoch", np.zeros(0, np.int64))
+        self._has_a_line_for_each_update = "row" not in given and bool((np.diff(epochs) == 0).any())
+        may_be_the_start = "row" not in given and not has_results and np.count_nonzero(epochs == 0) == 1
+        counted = ["row"] if may_be_the_start else ["row", "epoch"]
+        self._counted_from_zero = [name for name in counted if name in given and (given[name] == 0).any()]
+
     def _updates_in(self, epochs: Integers, rows: Integers) -> Integers:
-        """Without a row, the end of the epoch."""
+        """Without a row, an epoch's only line is its end, and its several lines are its updates."""
         scenario = self.maker.scenario
         per_epoch = scenario.updates_per_epoch
         within = np.where(rows > 0, (rows - 1) // scenario.batch + 1, per_epoch)
+        if self._has_a_line_for_each_update:
+            for place, epoch in enumerate(epochs.tolist()):
+                self._lines_of_epoch[epoch] += 1
+                within[place] = min(self._lines_of_epoch[epoch], per_epoch)
         earlier = (np.minimum(epochs, END // per_epoch) - 1) * per_epoch
         return np.asarray(np.maximum(earlier + within, 0))

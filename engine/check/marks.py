@@ -129,7 +129,7 @@ def _step_of(scenario: Scenario, claims: Claims, at: int) -> Step | None:
 def in_order(layout: Layout, claims: Claims) -> Integers:
     """The claims' places in the order of computation, which is the order of the screen's calculations."""
     is_of_a_parameter = claims.is_kind("grad", "delta", "weight")
-    is_backward = claims.is_kind("back", "slope", "signal", "share", "share_sum")
+    is_backward = claims.is_kind("back", "slope", "signal", "path", "share", "share_sum")
     is_afterwards = claims.kind > KINDS.index("weight")
     is_of_a_row = claims.is_kind(*OF_ROWS) & ~is_afterwards
     is_of_the_batch = claims.is_kind("loss") & (claims.first[is_of_a_row].max(initial=0) > 0)
@@ -138,7 +138,7 @@ def in_order(layout: Layout, claims: Claims) -> Integers:
     )
     # Within a row, or afterwards, some kinds go together unit by unit.
     first_kinds = {"out": "net", "slope": "back", "signal": "back", "delta": "grad", "weight": "grad"}
-    first_kinds |= {"share_sum": "share", "out_after": "net_after"}
+    first_kinds |= {"path": "back", "share_sum": "share", "out_after": "net_after"}
     stage = np.array([KINDS.index(first_kinds.get(kind, kind)) for kind in KINDS])[claims.kind]
     layer = np.where(is_backward | is_of_a_parameter, -claims.layer, claims.layer)
     is_bias = is_of_a_parameter & claims.is_bias(layout)

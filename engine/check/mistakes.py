@@ -44,6 +44,8 @@ class Mistake:
         )
         if len(layers) == 1:
             yield replace(whole, blamed=layers[0] - shift)
+        elif layers and self.part == "rows":
+            yield whole
         elif layers:
             yield whole
             for layer in layers[-MOST_LAYERS_ALONE:]:

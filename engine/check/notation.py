@@ -15,8 +15,8 @@ _OLD = re.compile(r"old[ _](.+)|(.+?)[ _]?\(?(?:old|before)\)?", re.IGNORECASE)
 _DERIVATIVE = re.compile(r"[d∂] ?(.+?) ?/ ?[d∂] ?(.+)")
 # What comes before a unit's name, and the kind of value that it means.
 _OF_A_UNIT = {
-    **dict.fromkeys(["net", "z", "in", "sum"], "net"),
-    **dict.fromkeys(["output", "out", "a", "activation", "y_hat", "yhat", "ŷ"], "out"),
+    **dict.fromkeys(["net", "z", "in", "i", "sum"], "net"),
+    **dict.fromkeys(["output", "out", "o", "a", "activation", "y_hat", "yhat", "ŷ"], "out"),
     **dict.fromkeys(["signal", "delta", "δ"], "signal"),
     **dict.fromkeys(["error", "err"], "error"),
     **dict.fromkeys(["target", "t"], "target"),
@@ -77,7 +77,9 @@ class Notation:
         return Array(typed, kind, layer, shape, is_bias, sign)
 
     def of_parameter(self, kind: str, typed: str) -> Quantity | None:
-        word = re.sub(r"^([wb])[ _]([0-9]+)$", r"\1\2", typed.lower().replace("θ", "theta"))
+        word = typed.lower().replace("θ", "theta")
+        if not self.layout.find_parameter(word):
+            word = re.sub(r"^([wb])[ _]([0-9]+)$", r"\1\2", word)
         word = re.sub(r"^(?:bias|threshold)", lambda match: "b" if match[0] == "bias" else "theta", word)
         letter, _, owner = word.replace(" ", "_").partition("_")
         unit = self._units.get(typed[len(typed) - len(owner) :]) or self._units.get(owner)
@@ -111,6 +113,8 @@ class Notation:
         return Quantity(self.layout.inputs[place], "x", 0, place)
 
     def _of_the_update(self, word: str) -> Quantity | None:
+        if word == "e":
+            return None  # the error, where E is the loss
         word = word.lower().replace(" ", "_")
         name = "loss" if re.fullmatch(_LOSS, word) else word
         if name in ("loss", "loss_after", "running_mse", *self.layout.measures):
@@ -124,6 +128,10 @@ class Notation:
             if word.lower().startswith(prefix):
                 owner = word[len(prefix) :].strip("_ ()")
                 unit = self._unit(owner) if owner else self._implied_unit(kind)
+                if word.startswith("e") and kind == "unit_loss":
+                    kind = "error"
+                if unit and unit.layer < self.last and kind == "error":
+                    kind = "signal"  # some books call a hidden unit's δ its error
                 if unit and (unit.layer == self.last or kind not in _ONLY_AT_THE_OUTPUT):
                     return self._units_value(kind, unit)
         return None
@@ -155,6 +163,10 @@ class Notation:
                 return Quantity(f"∂E/∂{by.name}", kind, by.layer, by.unit, sign=-1.0)
             return None
         of = self._plain(match[1])
+        if of and of.kind == "unit_loss":
+            return self._derivative_of_a_share(of, by, match[2])
+        if of and (of.kind, by.kind) == ("net", "out") and of.layer == by.layer + 1:
+            return self.of_parameter("before", self.layout.weight(of.layer, of.unit, by.unit).name)
         if of and (of.kind, by.kind, of.layer, of.unit) == ("out", "net", by.layer, by.unit):
             return of.as_kind("slope", f"∂{of.name}/∂{by.name}")
         is_own_net = match[1].lower() == "net" or (
@@ -163,6 +175,18 @@ class Notation:
         if by.kind == "weight" and is_own_net and by.source < len(self.layout.blocks[by.layer].sources):
             name = f"∂net/∂{by.name}"
             return Quantity(name, "out" if by.layer else "x", max(by.layer - 1, 0), by.source)
+        return None
+
+    def _derivative_of_a_share(self, share: Quantity, by: Quantity, typed: str) -> Quantity | None:
+        """One output's share of the loss, as in ∂E_o1/∂out_h1. Under softmax every net moves every share."""
+        outputs = self.layout.blocks[-1]
+        if outputs.layer.activation == "softmax":
+            return None
+        if (by.layer, by.unit) == (share.layer, share.unit):
+            return self._derivative(f"∂E/∂{typed}")
+        if (by.kind, by.layer) == ("out", self.last - 1):
+            path = by.unit * outputs.units + share.unit
+            return Quantity(f"∂{share.name}/∂{by.name}", "path", self.last, path, sign=-1.0)
         return None
 
     def _has_a_pull(self, layer: int) -> bool:

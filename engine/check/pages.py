@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..errors import InputError, quoted
-from ..numbers import PLAIN_SIGNS, UNSIGNED
+from ..network import starting_weights
+from ..numbers import PLAIN_SIGNS, UNSIGNED, read_number
 from .claims import Claims
 from .notation import is_marked_as_new
-from .quantities import Quantity
+from .quantities import GIVEN, Quantity
 from .sheets import Positions, SheetMaker
 
 COMMENTS = ("#", "//", "```")
@@ -23,7 +24,7 @@ _POSITION = re.compile(
 _NAME = re.compile(r"[\s,;]*(?:and )?(?:`([^`]+)`|([^=:≈,;]{1,70}?))\s*[=:≈]\s*")
 _RESULT = re.compile(
     rf"([-+]? ?(?:[0-9]+,[0-9]+(?:e-?[0-9]+)?|{UNSIGNED}(?: ?/ ?[0-9.]+)?|nan|inf(?:inity)?|∞)(?:…|\.\.\.)?)"
-    r"\.?(?=\s*$|\s*[,;]|\s+(?!x\s)[^\W\d]|\s+[∂∆`])",
+    r"(?:\s+\([^\W\d][^()=]*\))?\.?(?=\s*$|\s*[,;]|\s+(?!x\s)[^\W\d]|\s+[∂∆`])",
     re.IGNORECASE,
 )
 _WORKING = re.compile(r"(?:[^=≈;,()]|\([^=≈;]*?\)(?![^=≈(]*\)))+[=≈]\s*")
@@ -32,6 +33,7 @@ _SETTINGS = ("rate", "learning rate", "learning_rate", "lr", "eta", "η", "momen
 _TITLE = re.compile(r".*: update ([0-9,]+)")
 _ROW_HEADING = re.compile(r"Row ([0-9]+): [^=0-9]*")
 _SHARE_HEADING = re.compile(r"This row's share for (.+?) \(.*→.*\)")
+_UNIT_HEADING = re.compile(r"(Net input|Output|Error|Signal) of [^\s=:]+")
 _REMARK = re.compile(r"\(.*\)|Epoch [0-9,]+, rate .*|by finite differences: .*|[^=]*\(.*→.*\)|unchanged: .*")
 _LATEX = [
     (r"^\$\$$|\\(?:begin|end)\{aligned\}|&(?==)|\\\\$|\\left|\\right|\*\*", ""),
@@ -66,6 +68,8 @@ class Page:
         self.maker = maker
         self.update = at
         self.row = 0
+        self.start = starting_weights(maker.scenario)
+        self.has_results = False
         self.is_afterwards = False
         self.shared: str | None = None  # the parameter whose shares are being listed
         self.entries: list[Entry] = []
@@ -91,7 +95,7 @@ class Page:
         elif line == "Afterwards":
             self.is_afterwards = True
         else:
-            return _REMARK.fullmatch(line) is not None
+            return bool(_REMARK.fullmatch(line) or _UNIT_HEADING.fullmatch(line))
         return True
 
     def _move(self, word: str, count: int) -> None:
@@ -162,13 +166,37 @@ class Page:
                 self.maker.fault(number, error)
             return
         earlier = self.in_group.get(quantity)
-        if earlier and quantity.kind == "weight" and is_marked_as_new(name, quantity):
+        if (
+            earlier
+            and quantity.kind == "weight"
+            and (is_marked_as_new(name, quantity) or self._is_a_start(earlier))
+        ):
             # After `w5 = 0.4`, a `new w5` shows that the first was the value to start from.
-            earlier.quantity = replace(quantity, kind="before", name=f"old {quantity.name}")
+            earlier.quantity = _as_before(quantity)
         elif earlier:
             self._begin_group()
+        if quantity.kind not in ("weight", *GIVEN) and not self.has_results:
+            self._settle_the_opening()
         self.in_group[quantity] = Entry(quantity, text, self.update, self.row, self.group, number)
         self.entries.append(self.in_group[quantity])
+
+    def _is_a_start(self, entry: Entry) -> bool:
+        quantity, layout = entry.quantity, self.maker.scenario.layout
+        start = layout.blocks[quantity.layer].matrix(self.start)[quantity.source, quantity.unit]
+        try:
+            return entry.update == 1 and bool(read_number(entry.text) * quantity.sign == start)
+        except InputError:
+            return False
+
+    def _settle_the_opening(self) -> None:
+        """Starting weights that stand above the first result restate the question."""
+        self.has_results = True
+        weights = [entry for entry in self.entries if entry.quantity.kind == "weight"]
+        if weights and all(map(self._is_a_start, weights)):
+            self.maker.source.restates_the_start = True
+            for entry in weights:
+                self.in_group.pop(entry.quantity, None)
+                entry.quantity = _as_before(entry.quantity)
 
     def _claims(self) -> Iterator[Claims]:
         entries, self.entries = self.entries, []
@@ -184,6 +212,10 @@ class Page:
         self.maker.stop_if_any()
         if entries:
             yield claims
+
+
+def _as_before(weight: Quantity) -> Quantity:
+    return weight.as_kind("before", f"old {weight.name}")
 
 
 def _joined(lines: Iterable[str]) -> Iterator[tuple[int, str]]:

@@ -18,6 +18,7 @@ Shape = Literal[
 ]  # fmt: skip
 Meaning = Literal["batch", "batch_squared", "rate", "rows", "inputs", "units"]
 Part = Literal["rows", "forward", "signal", "weights", "biases", "step", "loss"]
+_MOST_UNITS = 20
 _CLEAR = 4  # times its tolerance, a step is large enough to take a ratio from
 
 
@@ -46,6 +47,7 @@ class Place:
 
     layer: int | None = None
     part: Part | None = None
+    ratio: float | None = None  # where every array's step is off by this one factor
 
 
 @dataclass(frozen=True)
@@ -121,7 +123,7 @@ def _pattern(scenario: Scenario, marks: Marks, array: Pattern) -> Pattern:
             ):
                 return found("multiple", value, meaning)
         shortest = next(
-            r for r in (float(f"{ratio:.{digits}g}") for digits in range(1, 18)) if steps.fit(r).all()
+            r for r in (float(f"{ratio:.{digits}g}") for digits in range(2, 18)) if steps.fit(r).all()
         )
         return found("multiple" if np.count_nonzero(steps.is_clear) > 1 else "differs", shortest)
     if not array.is_bias and _is_transposed(steps):
@@ -177,6 +179,8 @@ def _is_transposed(steps: _Steps) -> bool:
 
 def _is_same_for_units(steps: _Steps) -> bool:
     means = np.bincount(steps.source, steps.yours)[steps.source] / np.bincount(steps.source)[steps.source]
+    if np.abs(means).max() <= _CLEAR * steps.tolerance.max():
+        return False
     return len(np.unique(steps.unit)) > 1 and bool(np.all(np.abs(steps.yours - means) <= 2 * steps.tolerance))
 
 
@@ -205,12 +209,16 @@ def place_to_look(marks: Marks, patterns: list[Pattern], inputs: list[Floats]) -
     )
     is_top_wrong = layer == len(inputs) - 1
     if is_top_wrong and not has_right_forward and kind != "error":
+        if _has_other_inputs(marks, 0, inputs[0]) and (marks.is_wrong & is_loss).any():
+            return Place(None, "rows")
         suspect = _forward_layer(marks, inputs)
         is_all_wrong = all(pattern.is_wrong for pattern in patterns if pattern.kind == patterns[0].kind)
         if (marks.is_wrong & is_loss).any() or (is_all_wrong and suspect is not None and suspect < layer):
             return Place(suspect, "forward")
         if is_all_wrong and not _has_one_ratio(patterns):
             return Place(layer if suspect == layer else None, None)
+    if kind == "path":
+        return Place(layer - 1, "signal")
     if kind in ("error", "back", "slope", "signal"):
         return Place(layer, "signal")
     return _among_arrays(
@@ -230,8 +238,9 @@ def _among_arrays(patterns: list[Pattern], layer: int) -> Place:
     if not patterns:
         return Place(layer, None)
     wrong = [pattern for pattern in patterns if pattern.is_wrong]
-    if _has_one_ratio(patterns):
-        return Place(None, "step" if patterns[0].ratio == 0 else None)
+    if wrong and _has_one_ratio(patterns):
+        ratio = wrong[0].ratio
+        return Place(None, "step") if ratio == 0 else Place(ratio=ratio)
     is_local = all(pattern.layer == layer for pattern in wrong)
     for is_bias, part in ((False, "weights"), (True, "biases")):
         others_are_right = any(
@@ -247,25 +256,33 @@ def _among_arrays(patterns: list[Pattern], layer: int) -> Place:
 
 
 def _forward_layer(marks: Marks, inputs: list[Floats]) -> int | None:
-    """The layer whose forward pass is wrong, from the steps alone.
-
-    Whatever the signals, a unit's step is a mixture of the rows that came into its layer. The first layer
-    whose steps are no such mixture was given wrong inputs by the layer before.
-    """
-    claims = marks.claims
-    for layer, rows in enumerate(inputs[1:], 1):
-        chosen = marks.take(claims.is_kind("weight") & (claims.layer == layer))
-        can_tell = False
-        for unit in np.unique(chosen.claims.unit)[:20]:
-            own = chosen.take(chosen.claims.unit == unit)
-            basis = rows[:, own.claims.first].T
-            excess = own.claims.yours - own.local
-            if len(own) <= np.linalg.matrix_rank(basis) or not np.isfinite(excess).all():
-                continue
-            noise = np.linalg.norm(own.tolerance + own.claims.digit) * _CLEAR
-            if np.linalg.norm(excess - basis @ np.linalg.lstsq(basis, excess, rcond=None)[0]) > noise:
-                return layer - 1
-            can_tell |= bool(np.linalg.norm(excess) > 100 * noise)
-        if not can_tell:
+    """The layer whose forward pass is wrong: the one that hands the first wrong inputs on."""
+    for layer in range(1, len(inputs)):
+        has_other_inputs = _has_other_inputs(marks, layer, inputs[layer])
+        if has_other_inputs is None:
             return None
+        if has_other_inputs:
+            return layer - 1
     return len(inputs) - 1
+
+
+def _has_other_inputs(marks: Marks, layer: int, rows: Floats) -> bool | None:
+    """Whatever the signals, a unit's step is a mixture of the rows that came into its layer.
+
+    With as many rows as inputs every step is such a mixture, and then this cannot tell.
+    """
+    weights = marks.take(marks.claims.is_kind("weight") & (marks.claims.layer == layer))
+    can_tell = False
+    for unit in np.unique(weights.claims.unit)[:_MOST_UNITS]:
+        own = weights.take(weights.claims.unit == unit)
+        basis = rows[:, own.claims.first].T
+        excess = own.claims.yours - own.local
+        if not (np.isfinite(excess).all() and np.isfinite(basis).all()) or len(own) <= np.linalg.matrix_rank(
+            basis
+        ):
+            continue
+        noise = np.linalg.norm(own.tolerance + own.claims.digit) * _CLEAR
+        if np.linalg.norm(excess - basis @ np.linalg.lstsq(basis, excess, rcond=None)[0]) > noise:
+            return True
+        can_tell |= bool(np.linalg.norm(excess) > _CLEAR**3 * noise)
+    return False if can_tell else None

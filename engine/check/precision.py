@@ -1,7 +1,7 @@
 """How many of a number's digits count. That belongs to the source, and not to the number alone."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,22 +20,29 @@ class Digits(NamedTuple):
     decimals: Integers
 
 
-def digits_of(texts: Any) -> Digits:
-    powers = np.zeros(len(texts))
-    mantissas = texts.copy()
-    for letter in (b"e", b"E"):
-        scientific = np.flatnonzero(np.strings.find(texts, letter) >= 0)
-        if len(scientific):
-            mantissas[scientific], _, exponents = np.strings.partition(texts[scientific], letter)
-            distinct, places = np.unique(exponents, return_inverse=True)
-            powers[scientific] = distinct.astype(float)[places]
-    length = np.strings.str_len(mantissas)
-    point = np.strings.find(mantissas, b".")
-    decimals = np.where(point < 0, 0, length - point - 1)
-    from_first_digit = np.strings.str_len(np.strings.lstrip(mantissas, b"+-0."))
-    significant = from_first_digit - ((point >= 0) & (from_first_digit > decimals))
-    zeros = np.minimum(length - np.strings.str_len(np.strings.rstrip(mantissas, b"0")), decimals)
-    return Digits(10.0 ** (powers - decimals).clip(-320, 300), significant, zeros, decimals)
+def digits_of(claims: Claims) -> Digits:
+    texts = claims.text
+    end = np.strings.str_len(texts)  # of the digits, before any exponent
+    power = np.zeros(len(texts), np.int64)
+    letter = np.maximum(np.strings.find(texts, b"e"), np.strings.find(texts, b"E"))
+    is_scientific = letter >= 0
+    if is_scientific.any():
+        exponents = np.strings.partition(np.strings.replace(texts[is_scientific], b"E", b"e"), b"e")[2]
+        power[is_scientific] = exponents.astype(np.float64).clip(-320, 300)
+        end[is_scientific] = letter[is_scientific]
+    point = np.strings.find(texts, b".")
+    decimals = np.where(point < 0, 0, end - point - 1)
+    last = 10.0 ** (power - decimals).clip(-320, 300)
+    size = np.nan_to_num(np.abs(claims.yours) / last, posinf=0)
+    significant = np.floor(np.log10(size + 0.5)).astype(np.int64) + 1
+    zeros = np.zeros(len(texts), np.int64)
+    letters = np.ascontiguousarray(texts).view(np.uint8).reshape(len(texts), -1)
+    places = np.arange(len(texts))
+    while len(places):
+        is_zero = letters[places, end[places] - zeros[places] - 1] == ord("0")
+        places = places[is_zero & (zeros[places] < decimals[places])]
+        zeros[places] += 1
+    return Digits(last, significant, zeros, decimals)
 
 
 def as_written_by_hand(claims: Claims, digits: Digits) -> Claims:

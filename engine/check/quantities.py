@@ -21,6 +21,7 @@ KINDS = (
         "back",
         "slope",
         "signal",
+        "path",
         "share",
         "share_sum",
     ),
@@ -30,8 +31,9 @@ KINDS = (
 )
 GIVEN = KINDS[:4]  # by the scenario: repeating one is no work
 OF_PARAMETERS = ("before", "grad", "delta", "weight")
-LOSSES = ("unit_loss", "row_loss", "loss", "unit_loss_after", "loss_after", *KINDS[-5:])
-OF_UPDATES = (*OF_PARAMETERS, "loss", "loss_after", *KINDS[-5:])
+MEASURES = ("mse", "test_mse", "accuracy", "test_accuracy")
+LOSSES = ("unit_loss", "row_loss", "loss", "unit_loss_after", "loss_after", "running_mse", *MEASURES)
+OF_UPDATES = (*OF_PARAMETERS, "loss", "loss_after", "running_mse", *MEASURES)
 OF_ROWS = tuple(kind for kind in KINDS if kind not in OF_UPDATES)
 AFTER_THE_STEP = tuple(kind for kind in KINDS[KINDS.index("weight") :] if kind != "running_mse")
 

@@ -44,7 +44,7 @@ class Reading:
     own_start: bool = False  # the line for update 0 replaces the scenario's start
 
     def of(self, claims: Claims, run: Run) -> Claims:
-        digits = precision.digits_of(claims.text)
+        digits = precision.digits_of(claims)
         if self.is_by_hand or claims.source.form == "typed":
             claims = precision.as_written_by_hand(claims, digits)
         else:
@@ -97,7 +97,7 @@ def settle(claims: Claims, run: Run) -> tuple[Reading, Run]:
 
 
 def _is_by_hand(claims: Claims) -> bool:
-    is_long = precision.digits_of(claims.text).significant >= precision.PROGRAM_DIGITS
+    is_long = precision.digits_of(claims).significant >= precision.PROGRAM_DIGITS
     if claims.source.form == "typed":
         return bool(is_long.mean() < 0.5)  # a page may hold a number or two pasted from a program
     is_short_table = claims.source.form == "table" and len(np.unique(claims.update)) <= MOST_UPDATES_BY_HAND

@@ -169,7 +169,14 @@ class Replay:
             if layer.number > 0:
                 layer.sent = self._reach("sent", layer, layer.signal)
                 layer.through = self._reach("through", layer, layer.weights[:, :-1])
-                back = self._reach("paths", layer, layer.sent @ transposed(layer.through))
+                back = self._reach("paths", layer, self._sum_of_paths(layer))
+
+    def _sum_of_paths(self, layer: LayerPass) -> Numbers:
+        if "path" not in self.wanted:
+            return layer.sent @ transposed(layer.through)
+        paths = layer.sent[:, :, None] * layer.through[:, None]
+        paths = self._reach("path", layer, rearranged(lambda a: a.reshape(*a.shape[:2], -1), paths))
+        return rearranged(lambda a: a.reshape(*a.shape[:2], -1, layer.block.units).sum(axis=3), paths)
 
     def _signal(self, layer: LayerPass) -> Numbers:
         if layer.activation == "softmax" and self.network.cross_entropy:

@@ -11,6 +11,7 @@ from ..explain.document import equation_lines
 from ..explain.steps import Steps
 from . import wording
 from .marks import RIGHT, Marks, Value
+from .patterns import Place
 from .rounding import Allowance
 from .verdict import Verdict
 
@@ -117,7 +118,7 @@ def _causes(verdict: Verdict) -> Iterator[str]:
 def _hints(verdict: Verdict, has_causes: bool) -> Iterable[str]:
     difference, scenario = verdict.difference, verdict.timeline.scenario
     assert difference
-    is_placed = difference.place.part is not None or difference.place.layer is not None
+    is_placed = difference.place != Place()
     if is_placed and (not has_causes or (difference.place.part == "loss" and not difference.slips)):
         yield wording.where_to_look(verdict)
     if has_causes or difference.place.part == "loss":
@@ -129,8 +130,8 @@ def _hints(verdict: Verdict, has_causes: bool) -> Iterable[str]:
         yield "The scenario draws its weights at random. Write yours into it, or log them as update 0."
     if is_all_wrong and scenario.train.order == "shuffled":
         yield "The scenario shuffles its rows in its own way. Use the fixed order in both."
-    if difference.place.part is None:
-        yield "The loss, the outputs and the signals of update 1 would tell more."
+    if not is_placed:
+        yield "The loss, the outputs and the signals of this update would tell more."
 
 
 def _calculation(verdict: Verdict, first: Value) -> Iterator[str]:

@@ -42,6 +42,7 @@ class Rounding:
     share: float  # a program's rounding, as a share of each value
     unit_digit: float = 0.0  # a person's: the last digit kept in units' values
     weight_digit: float = 0.0  # and in gradients, steps and weights
+    keeps_float64_weights: bool = False  # beside float32 data
 
     @property
     def is_by_hand(self) -> bool:
@@ -52,7 +53,8 @@ class Rounding:
         interval = Interval.of(value)
         if stage == "rows":
             return interval
-        radius = self.share * np.abs(interval.middle)
+        is_kept_long = self.keeps_float64_weights and stage in ("before", "weight")
+        radius = (FLOAT64_BITS if is_kept_long else self.share) * np.abs(interval.middle)
         if stage == "out" and layer.activation in ("sigmoid", "tanh"):
             radius = np.maximum(radius, self.share / 4)  # some formulas subtract from 1
         if self.is_by_hand and (roundings := _roundings(stage, layer)):

@@ -1,16 +1,47 @@
 """Marks the updates around the first difference one after another, carrying the user's own values along."""
 
+from dataclasses import dataclass, field
+
 import numpy as np
 
-from ..memory import Floats
+from ..memory import Flags, Floats
 from .claims import Claims
 from .drift import Drift
 from .following import fits, followed, right_values, rounded
 from .interval import Interval
-from .marking import Scene
 from .marks import FOLLOWS, RIGHT, WRONG, Marks, in_order
-from .rounding import LAST_DIGITS, Allowance
+from .rounding import LAST_DIGITS, Allowance, Rounding
 from .run import Run, as_states, places_in_state, state_part
+
+MOST_UPDATES, MOST_ROWS, MOST_CLAIMS = 8, 200, 150_000
+
+
+@dataclass
+class Scene:
+    """The updates from the first that strays, and what led up to them."""
+
+    update: int
+    allowance: Allowance
+    rounding: Rounding
+    state: Interval  # before the first of them
+    follows_a_whole_line: bool
+    earlier: Claims
+    claims: Claims
+    right: Floats = field(default_factory=lambda: np.zeros(0))
+    is_stray: Flags = field(default_factory=lambda: np.zeros(0, np.bool_))
+    is_full: bool = False
+
+    def extend(self, claims: Claims, right: Floats, is_stray: Flags, batch: int) -> None:
+        if self.is_full:
+            return
+        later = np.unique(claims.update[claims.update >= self.update])
+        near = later[later <= self.update + max(MOST_ROWS // batch, MOST_UPDATES)]
+        kept = near[: MOST_UPDATES - len(np.unique(self.claims.update))]
+        is_kept = np.isin(claims.update, kept)
+        self.claims = Claims.joined([self.claims, claims.take(is_kept)])
+        self.right = np.concatenate([self.right, right[is_kept]])
+        self.is_stray = np.concatenate([self.is_stray, is_stray[is_kept]])
+        self.is_full = len(kept) < len(later) or len(self.claims) > MOST_CLAIMS
 
 
 def marks_of(run: Run, scene: Scene, is_by_hand: bool) -> Marks:

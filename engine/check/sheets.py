@@ -18,6 +18,7 @@ from .quantities import KINDS, OF_PARAMETERS, OF_ROWS, Array, Column, Quantity
 
 MOST_FAULTS = 20
 LONGEST_NUMBER = 400
+LONGEST_COUNT = len(str(END)) - 1
 _NOT_FINITE = re.compile(r"[-+]?(nan(\(ind\))?|inf(inity)?)", re.IGNORECASE)
 
 
@@ -53,7 +54,7 @@ class SheetMaker:
 
     def count(self, cell: Any, line: int) -> int:
         """An update, an epoch or a row."""
-        if isinstance(cell, str) and cell.isdecimal() and len(cell) < len(str(END)):
+        if isinstance(cell, str) and cell.isdecimal() and len(cell) <= LONGEST_COUNT:
             return int(cell)
         try:
             count = read_count(cell or 0)
@@ -133,9 +134,9 @@ class SheetMaker:
             pass
         texts = []
         for at, cell in enumerate(cells):
-            self.source.nulls += cell is None
             try:
                 texts.append(_plain(cell))
+                self.source.nulls += not texts[-1] and (cell is None or bool(cell.strip()))
             except InputError as error:
                 texts.append("")
                 self.fault(lines[at], f"{name(at)}: {error}")

@@ -9,7 +9,7 @@ from ..scenario import Scenario
 from .marking import Tally
 from .marks import FOLLOWS, Marks, Value
 from .patterns import Pattern
-from .quantities import GIVEN, KINDS
+from .quantities import GIVEN, KINDS, LOSSES
 
 Kind = Literal["sign", "digit", "swap"]
 MOST_SLIPS = 4
@@ -51,8 +51,13 @@ def slips_in(
         )
         kind = _kind(float(claims.yours[at]), float(marks.correct[at]), float(claims.digit[at]))
         stands_alone = len(wrong) == 1 and np.count_nonzero(is_sound) >= 3
-        is_lone_kind = claims.is_kind("loss")[at] and not kind  # a loss may just be defined otherwise
-        if is_lone_kind or not (kind or (is_sound & is_sibling & is_now).any() or stands_alone):
+        is_lone_kind = claims.is_kind(*LOSSES)[at] and not kind  # a loss may just be defined otherwise
+        has_not_moved = claims.is_kind("weight")[at] and claims.yours[at] == marks.base[at]
+        if (
+            is_lone_kind
+            or has_not_moved
+            or not (kind or (is_sound & is_sibling & is_now).any() or stands_alone)
+        ):
             return None
         values.append((marks.value(scenario, at), kind))
     is_twice = (
@@ -75,7 +80,7 @@ def _is_patterned(marks: Marks, at: int, patterns: list[Pattern], count: int) ->
 def _kind(yours: float, right: float, digit: float) -> Kind | None:
     if not (abs(yours) < 1e15 * digit and abs(right) < 1e15 * digit):
         return "sign" if abs(yours + right) <= 1e-12 * abs(right) else None
-    if abs(yours + right) <= digit:
+    if abs(yours + right) <= digit < abs(right):
         return "sign"
     typed, correct = (str(round(abs(value) / digit)) for value in (yours, right))
     if len(typed) != len(correct) or len(typed) < 4 or yours * right < 0:

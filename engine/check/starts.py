@@ -21,7 +21,8 @@ class Starts:
         self.lost_at: int | None = None  # from this update on, the run says nothing of the user's weights
 
     def before(self, updates: Integers, known: Claims) -> Interval:
-        """`known` holds the user's values of CARRIED_KINDS, from the lines up to these updates."""
+        """`known` holds the user's values, from the lines up to these updates."""
+        known = known.take(known.is_kind(*CARRIED_KINDS))
         dones = np.maximum(updates - 1, 0)
         anchors = self._anchors(dones, known)
         anchor_lines = self._lines(anchors, known)
@@ -36,6 +37,7 @@ class Starts:
 
     def is_whole(self, done: int, known: Claims) -> bool:
         """Whether the user gave every parameter after this update."""
+        known = known.take(known.is_kind(*CARRIED_KINDS))
         return done == 0 or bool(self._are_whole(self._lines(np.array([done]), known))[0])
 
     def _are_whole(self, lines: Interval) -> Flags:

@@ -61,8 +61,12 @@ def _names(claims: Claims, chosen: np.ndarray | None = None, most: int = 6) -> s
 
 
 _DOUBTS = {
-    "copied": (
-        "these are the starting weights. The update is too small to show at these digits, so give more."
+    "copied": ("these are the starting weights. Give the new ones, with enough digits to show the update."),
+    "no_new_weights": (
+        "your values are right so far, but the only weights are the starting ones. Give the new ones."
+    ),
+    "unread": (
+        "the values that could be read are right, but no weight was among them. Name them W1, b1, W2, b2."
     ),
     "unmoved": "at these digits {names} did not move, so that work cannot be seen. Give more digits.",
     "zeros": "at these digits {names} cannot be told from 0. Give more digits.",
@@ -90,7 +94,7 @@ def _doubt(verdict: Verdict) -> str:
     by_hand = "Give the values in between, or keep more digits."
     return _DOUBTS[verdict.doubt.reason].format(
         names=_names(claims),
-        update=claims.update[0],
+        update=claims.update.max(initial=0),
         did=verdict.rival.suspects[0].did if verdict.rival else "",
         remedy=by_hand if verdict.reading.is_by_hand else "Log more digits.",
     )
@@ -111,7 +115,7 @@ def notes(verdict: Verdict) -> list[str]:
             f"Ignored {names}, which {'names' if len(source.ignored) == 1 else 'name'} no value of an update."
         )
     if source.nulls:
-        found.append(f"Passed over {counted(source.nulls, 'null')}, which may hide a NaN.")
+        found.append(f"Passed over {counted(source.nulls, 'missing value')}, which may hide a NaN.")
     return found
 
 
@@ -148,7 +152,11 @@ def _is_a_rare_twin(fit: Fit, common: list[Fit]) -> bool:
 def is_sure(verdict: Verdict) -> bool:
     """With few digits, a cause may fit by chance."""
     fits = verdict.difference.fits if verdict.difference else []
-    return not fits or max(fit.evidence for fit in fits) >= TO_BE_SURE
+    is_one_common_mistake = (
+        bool(fits) and fits[0].suspects[0].is_common and len({fit.suspects[0].id for fit in fits}) == 1
+    )
+    needed = TO_BE_SURE - 1 if is_one_common_mistake else TO_BE_SURE
+    return not fits or max(fit.evidence for fit in fits) >= needed
 
 
 def _cause(verdict: Verdict, fit: Fit, suspect: Suspect) -> str:
@@ -262,6 +270,11 @@ def where_to_look(verdict: Verdict) -> str:
         if tally.has_weights and any(each.shape == "right" for each in verdict.patterns):
             return "Your weights agree: only the loss that you give differs."
         return "Only the loss differs. The weights would show whether the update is right."
+    if place.ratio is not None:
+        return (
+            f"Every step is {brief(place.ratio, 6)} times the right one: "
+            "look at the rate, the momentum, and any factor in the output's signal."
+        )
     if place.part in ("forward", "rows"):
         return _look_at(place)
     return f"{_right_layers(verdict)} {_look_at(place)}".strip() or "No known cause reproduces your numbers."
@@ -279,8 +292,8 @@ def _right_layers(verdict: Verdict) -> str:
 def _look_at(place: Place) -> str:
     layer = "" if place.layer is None else f" of layer {place.layer + 1}"
     return {
-        "rows": "Your rows or starting values are not the scenario's: look at those first.",
-        "forward": f"Look at the forward pass{layer}: the nets and the activation.",
+        "rows": "Look at the rows and the weights that this update starts from: they are not the scenario's.",
+        "forward": f"Look at the forward pass{layer}: what goes into it, the nets and the activation.",
         "signal": f"Look at the signal{layer}: what comes back to it, and its slope.",
         "weights": f"Look at the gradient and the update of the weights{layer}.",
         "biases": f"Look at the gradient and the update of the biases{layer}.",

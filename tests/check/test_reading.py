@@ -4,7 +4,7 @@ import random
 import numpy as np
 import pytest
 from buggy_logs import on_mazur, verdict_on
-from helpers import command, random_scenario
+from helpers import TESTS, command, random_scenario
 from textbook import Textbook
 from vectorised import problem, train
 
@@ -118,6 +118,10 @@ def test_each_number_of_a_worked_solution_is_judged():
         ("net h1; z_h1; net_{h1}", 0.3775),
         ("E; E_total; Etotal; total error; L; cost", 0.298371109),
         ("E_o1; Eo1", 0.274811083),
+        ("e_o1; err o1", -0.741365070),
+        ("∂E_o1/∂out_h1", 0.055399425),
+        ("∂E_o2/∂out_h1", -0.019049119),
+        ("∂E_o1/∂net_o1", 0.138498562),
         ("δ_o1; δo1; delta_o1; signal o1", -0.138498562),
         ("∂E/∂net_o1", 0.138498562),
         ("dE/dout_o1; ∂E/∂o1", 0.741365070),
@@ -188,3 +192,35 @@ def test_arrays_lie_either_way_and_are_named_the_users_way(hidden, units_as_rows
 def test_an_array_of_another_shape_is_refused():
     with pytest.raises(InputError, match="line 1: W1 is 2×3, and the scenario's is 2×2"):
         on_mazur('{"W1": [[1, 2, 3], [4, 5, 6]]}')
+
+
+@pytest.mark.parametrize(
+    "text",
+    [  # By hand: the first two rows, and then the end of the first epoch
+        "epoch,w1,b\n1,0,0.025\n1,0.12375,0.14875",
+        "epoch,w1,b\n0,0,0.025\n0,0.12375,0.14875",
+        "epoch,w1,w2,b\n0,0,0,0\n1,0.18836875,0.03218125,0.18093125",
+        "epoch,w1,e\n0,0.18836875,1.292375",
+        "| update | w1 |\n|---|---|\n| 2 | 0.12375 |",
+        "update,w1\n-,kg\n2,0.12375",
+        "update 2\nw1 = 0.12375 (the delta rule)",
+    ],
+)
+def test_tables_as_people_keep_them(text):
+    assert verdict_on("linear-neuron", text.splitlines()).agrees
+
+
+def test_units_may_be_named_by_numbers():
+    settings = ["layers.1.units=[4, 5]", "layers.2.units=[6]", "expect=[]"]
+    page = ["I4 = -0.7", "O4 = 0.332", "Err4 = -0.0087", "b_6 = 0.218"]
+    assert verdict_on(TESTS / "cases/han-kamber.yaml", page, settings).agrees
+
+
+def test_restating_the_start_is_neither_wrong_nor_enough():
+    page = "w5 = 0.4\nw6 = 0.45\ngrad_w5 = 0.0822\n"
+    assert on_mazur(page).verdict == "inconclusive"
+    assert on_mazur(page + "w5 = 0.3589").agrees
+
+
+def test_a_log_whose_weights_could_not_be_read_does_not_agree():
+    assert on_mazur('{"loss": 0.298371109, "fc1.weight": [[0, 0], [0, 0]]}').verdict == "inconclusive"

@@ -104,6 +104,14 @@ def test_float32_data_beside_float64_weights_agrees():
     assert verdict_on(spec, train(spec | {"data": rows}, None, 30)).agrees
 
 
+@pytest.mark.parametrize("every", [1, 50])
+def test_float32_does_not_excuse_a_small_late_mistake_in_a_float64_log(every):
+    edited = Timeline(load("mazur", ["edits=[{after: 9000, set: {train.rate: 0.499}}]"]))
+    columns = edited.arrays([f"w{number}" for number in range(1, 9)], every, 9100, every)
+    lines = [",".join(map(repr, line)) for line in np.column_stack(list(columns.values())).tolist()]
+    assert verdict_on("mazur", [",".join(columns), *lines]).first.update == 9000 + every
+
+
 def test_an_allowance_shows_the_right_value():
     text = "\n".join(report.lines(on_mazur("out_o1 = 0.751\nsignal_o1 = -0.1386")))
     assert "signal_o1  yours −0.1386  correct −0.138498562" in text
