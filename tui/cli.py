@@ -1,6 +1,5 @@
 """The `deltastep` command. Each subcommand's work is imported only when it runs."""
 
-import gc
 import os
 import sys
 from collections.abc import Callable
@@ -13,6 +12,8 @@ from click.shell_completion import CompletionItem
 from deltastep.engine.bundled import course, describe
 from deltastep.engine.errors import InputError
 from deltastep.engine.numbers import END, read_count
+
+from . import process
 
 
 class Commands(click.Group):
@@ -208,17 +209,4 @@ def schema() -> None:
 
 
 def main() -> None:
-    # The engine has its own threads, and BLAS's would only cost start-up time and memory.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(50_000)  # imports and tables make many objects, and almost no cycles
-    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-    try:
-        sys.exit(cli.main(prog_name="deltastep", standalone_mode=False))
-    except click.ClickException as error:
-        error.show()
-        sys.exit(2)
-    except click.Abort:
-        sys.exit(130)
-    except (InputError, MemoryError, OSError) as error:
-        click.echo(str(error) or "There is not enough memory for this.", err=True)
-        sys.exit(2)
+    process.run(cli)
