@@ -15,6 +15,7 @@ from .reading.schema import FORMAT, DataFileSpec, ScenarioSpec
 from .reading.text import printable, read_text
 from .reading.validation import Report, validate
 from .scenario import Edit, Scenario, Source, Training
+from .writing.files import bytes_at
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +42,10 @@ def load(scenario: str | os.PathLike[str] | Mapping[Any, Any], settings: Iterabl
             Problem(f"There is no such file or bundled scenario. {hint}".strip(), printable(name))
         )
     path = bundled or path
+    raw = bytes_at(path)  # before the text, so that a change in between counts as a change on disk
     text = read_text(path, tree.LARGEST, "scenario file")
     is_bundled = path.resolve() == bundled_path(path.stem)
-    return from_text(Source(printable(path.stem), path, text, is_bundled, tuple(settings)))
+    return from_text(Source(printable(path.stem), path, text, is_bundled, tuple(settings), raw))
 
 
 def from_text(source: Source) -> Scenario:

@@ -113,6 +113,7 @@ class Source:
     text: str = field(default="", repr=False)
     bundled: bool = False
     settings: tuple[str, ...] = ()  # KEY=VALUE overrides
+    raw: bytes | None = field(default=None, repr=False)  # the file as it was read
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,1 @@
+"""The parts of saving: changing a YAML text in place, and checking the result."""
