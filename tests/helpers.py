@@ -14,6 +14,7 @@ from deltastep.engine import compiler, load
 from deltastep.tui import cli
 from deltastep.tui.changes import Changes
 from deltastep.tui.page import compose
+from deltastep.tui.scenario_file import ScenarioFile
 from deltastep.tui.session import Session
 
 TESTS = Path(__file__).parent
@@ -100,13 +101,16 @@ class Driver:
         self.posted = queue.Queue()
         self.session = Session(load(scenario, settings), self.posted.put)
         self.changes = Changes(self.session)
+        self.file = ScenarioFile(self.changes)
 
     def wait(self):
         session = self.session
         session.settle()
-        while session.jobs.current or session.figures.is_busy:
+        while session.jobs.current or session.figures.is_busy or self.file.is_reloading:
             self.posted.get(timeout=60)()
             session.settle()
+        if session.last_fault:
+            raise session.last_fault
         return session
 
     def page(self, width=80, height=24):

@@ -20,6 +20,7 @@ from .actions import ACTIONS
 from .board import Board
 from .changes import Changes
 from .panes.trial import toggle
+from .scenario_file import ScenarioFile
 from .session import Session
 
 TICK = 1 / 30
@@ -43,6 +44,8 @@ class DeltastepApp(App[None]):
         self.settings, self.opens_picker = tuple(settings), scenario is None
         self.session = session = Session(scenario or load(course()[0]), self._post)
         self.changes = Changes(session)
+        self.file = ScenarioFile(self.changes, is_in_dialog=lambda: len(self.screen_stack) > 1)
+        self.has_user_quit = False  # any other end leaves unsaved work to be rescued
         self.board = Board(self.changes, lambda name: self.call_later(self.action_do, name))
         self._ticked_at, self._direct = time.monotonic(), self._direct_actions()
         session.go(at)
@@ -91,15 +94,20 @@ class DeltastepApp(App[None]):
             await self.action_do("open")
 
     def _watch_file(self) -> None:
-        if self.changes.reload_if_changed():
-            self.redraw()
+        with self.session.surviving():
+            self.file.reload_if_changed()
+
+    def quit_as_asked(self) -> None:
+        self.has_user_quit = True
+        self.exit()
 
     def on_unmount(self) -> None:
         self.session.jobs.cancel()
 
     def _post(self, work: Callable[[], object]) -> None:
         def run() -> None:
-            work()
+            with self.session.surviving():
+                work()
             self.redraw()
 
         with suppress(RuntimeError):  # the app has closed meanwhile
@@ -127,27 +135,29 @@ class DeltastepApp(App[None]):
         job, self.board.key_at = self.session.jobs.current, time.monotonic()
         if job and job.kind == "search" and job.is_noticeable and name != "quit":
             name = "stop"
-        if name in self._direct:
-            self._direct[name]()
-        elif len(self.screen_stack) == 1:
-            from .dialogs import Dialogs
-
-            self.session.settle()
-            await Dialogs(self).show(name)
+        with self.session.surviving():
+            if name in self._direct:
+                self._direct[name]()
+            elif len(self.screen_stack) == 1:
+                self.session.settle()
+                await self._show_dialog(name)
         self.redraw()
 
+    async def _show_dialog(self, name: str, *arguments: str) -> None:
+        from .dialogs import Dialogs
+
+        with self.session.surviving():
+            await Dialogs(self).show(name, *arguments)
+
     def action_flip(self, place: int) -> None:
-        toggle(self.session, place)
+        with self.session.surviving():
+            toggle(self.session, place)
         self.redraw()
 
     async def action_quit(self) -> None:
-        from .dialogs import Dialogs
-
-        await Dialogs(self).show("quit")
+        await self._show_dialog("quit")
 
     async def on_paste(self, event: events.Paste) -> None:
         """Numbers pasted onto the page are numbers to check."""
         if len(self.screen_stack) == 1:
-            from .dialogs import Dialogs
-
-            await Dialogs(self).show("check", event.text)
+            await self._show_dialog("check", event.text)

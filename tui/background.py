@@ -1,7 +1,5 @@
 """Work that must not hold up a key: one job that the user waits for, and figures that arrive afterwards."""
 
-import os
-import sys
 import threading
 import time
 from collections.abc import Callable, Hashable
@@ -40,8 +38,7 @@ def _in_thread(
     post: Post, work: Callable[[], T], then: Callable[[T], object], failed: Callable[[Exception], object]
 ) -> None:
     def run() -> None:
-        if sys.platform == "linux":  # where this is per thread, and lets a key overtake the work
-            os.nice(19)
+        # At normal priority: a thread that is starved while it holds the GIL would hold up every key.
         try:
             result = work()
         except Cancelled:
@@ -84,12 +81,15 @@ class Figures:
     def __init__(self, post: Post, failed: Callable[[Exception], object]) -> None:
         self.post, self.failed, self.is_busy = post, failed, False
         self._values: dict[str, tuple[Hashable, Any]] = {}
+        self._failures: dict[str, Hashable] = {}  # these keys are not tried again
         self._turns: dict[str, float] = {}
         self._wanted: dict[str, tuple[Hashable, Callable[[], Any]]] = {}
 
     def get(self, name: str, key: Hashable, seconds: float, compute: Callable[[], T]) -> T | None:
         """The figure for this key, or None until it arrives."""
         if name not in self._values or self._values[name][0] != key:
+            if name in self._failures and self._failures[name] == key:
+                return None
             if seconds > INSTANT / 2:
                 self._wanted[name] = key, compute
                 return None
@@ -106,7 +106,9 @@ class Figures:
         return bool(self._wanted)
 
     def clear(self) -> None:
-        self._values, self._wanted = {}, {}
+        self._values = {}
+        self._wanted = {}
+        self._failures = {}
 
     def work(self) -> None:
         """Start on whichever wanted figure has waited longest."""
@@ -119,4 +121,9 @@ class Figures:
         def arrived(value: Any) -> None:
             values[name], self.is_busy = (key, value), False
 
-        _in_thread(self.post, compute, arrived, self.failed)
+        def failed(error: Exception) -> None:
+            self.is_busy = False
+            self._failures[name] = key
+            self.failed(error)
+
+        _in_thread(self.post, compute, arrived, failed)

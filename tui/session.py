@@ -1,7 +1,8 @@
 """The debugger's state: where it stands in a run and what is selected. It needs no terminal."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from deltastep.engine.errors import InputError
 from deltastep.engine.explain.steps import PARAMETER_KINDS, Step, Steps
 from deltastep.engine.layout import Parameter, Unit
 from deltastep.engine.memory import Floats
+from deltastep.engine.reading.text import printable
 from deltastep.engine.scenario import Scenario
 from deltastep.engine.search import search
 from deltastep.engine.timeline import Timeline
@@ -31,6 +33,8 @@ class Message:
 
 class Session:
     def __init__(self, scenario: Scenario, post: Post) -> None:
+        self.post = post
+        self.last_fault: Exception | None = None  # an error that was not the user's
         self.jobs, self.figures = Jobs(post, self.fail), Figures(post, self.fail)
         self.speed, self.is_playing, self._owed = 1, False, 0.0
         self.message: Message | None = None
@@ -58,10 +62,26 @@ class Session:
         self.wanted: tuple[int, int | None] | None = None
         self._arrive(update, None)
 
+    def explain_failure(self, error: Exception) -> str:
+        if isinstance(error, InputError):
+            return str(error)
+        if isinstance(error, MemoryError):
+            return "There is not enough memory for that."
+        self.last_fault = error
+        return printable(f"That failed through a fault in deltastep ({type(error).__name__}: {error}).")
+
     def fail(self, error: Exception) -> None:
-        if not isinstance(error, InputError | MemoryError):
-            raise error
-        self.message, self.wanted = Message(str(error) or "There is not enough memory for that.", True), None
+        self.message = Message(self.explain_failure(error), is_error=True)
+        self.wanted = None
+        self.is_playing = False
+
+    @contextmanager
+    def surviving(self) -> Iterator[None]:
+        """Whatever goes wrong inside becomes a message, as ending the app would cost the user more."""
+        try:
+            yield
+        except Exception as error:
+            self.fail(error)
 
     # Position
 
@@ -103,6 +123,11 @@ class Session:
         self.jobs.cancel()
         self.is_playing = False
         self.go(number, inside)
+
+    def stay(self) -> None:
+        """Give up any move that is under way."""
+        self.jobs.cancel()
+        self.wanted = None
 
     def undo_jump(self) -> None:
         if self.jumps:

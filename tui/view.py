@@ -9,8 +9,7 @@ from deltastep.engine.explain.steps import Step
 from deltastep.engine.explain.units import Row
 from deltastep.engine.layout import Parameter
 from deltastep.engine.machine import Snapshot, row_work
-from deltastep.engine.memory import Floats, Integers
-from deltastep.engine.sampling import Sampler
+from deltastep.engine.sampling import Band, Sampler
 
 from .session import Session
 
@@ -63,16 +62,15 @@ class View:
         )
         return None if totals is None else float(totals[self.layout.value(name).cell])
 
-    def course(self, role: str, name: str) -> tuple[Integers, Floats] | None:
+    def course(self, role: str, name: str) -> Band | None:
         """A value over the run so far. A new one for the same `role` replaces the old."""
         figures, timeline, last = self.session.figures, self.session.timeline, self.last_whole
         sampler = figures.get(f"{role} sampler", (timeline, name), 0, lambda: Sampler(timeline, name))
         assert sampler
         key = (sampler, Sampler.marks(last))
-        figures.get(role, key, sampler.seconds(last), lambda: (sampler, *sampler.up_to(last)))
-        latest = figures.latest(role)
-        return (
-            (latest[1][latest[1] <= last], latest[2][latest[1] <= last])
-            if latest and latest[0] is sampler
-            else None
-        )
+        figures.get(role, key, sampler.seconds(last), lambda: (sampler, sampler.band(last)))
+        sampled_by, band = figures.latest(role) or (None, None)
+        if band is None or sampled_by is not sampler:
+            return None
+        is_past = band.updates <= last
+        return Band(band.updates[is_past], band.low[is_past], band.high[is_past])

@@ -101,13 +101,13 @@ async def test_why():
 
 @in_a_loop
 async def test_quitting_and_overwriting_ask_first(folder):
-    (folder / "my-mazur.yaml").write_text("precious")
+    (folder / "my-mazur.yaml").write_text("precious", "utf-8")
     app = DeltastepApp(load("mazur"))
     async with app.run_test() as pilot:
         assert "not saved" in await press(pilot, "e", ":0.5", "q")
         assert "already exists" in await press(pilot, "s", "enter")
         await press(pilot, "escape")
-        assert (folder / "my-mazur.yaml").read_text() == "precious" and app.return_code is None
+        assert (folder / "my-mazur.yaml").read_text("utf-8") == "precious" and app.return_code is None
         await press(pilot, "ctrl+s", "enter", "y")
         await pilot.press("q")
     assert (app.return_code, load("my-mazur.yaml").edits[0].value) == (0, 0.5)
@@ -141,4 +141,4 @@ async def test_a_storm_of_keys_clicks_and_resizes(folder, seed, name):
             await pilot.pause()
             await pilot.click(offset=(rng.randrange(app.size.width), rng.randrange(app.size.height - 1)))
             await pilot.resize_terminal(rng.randint(10, 170), rng.randint(5, 50))
-        assert app.is_running
+        assert app.is_running and app.session.last_fault is None

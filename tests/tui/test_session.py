@@ -1,10 +1,13 @@
 import shutil
+import sys
 
+import numpy as np
 import pytest
 from helpers import Driver
 
 from deltastep.engine import InputError, Timeline, load
 from deltastep.engine.bundled import bundled_path
+from deltastep.engine.sampling import Sampler
 
 
 @pytest.fixture
@@ -76,7 +79,7 @@ def test_edit_and_undo():
     assert "◆ set to 1" in driver.screen()
     assert driver.at(2).session.update["error_o1"] == pytest.approx(1.475)
     driver.changes.undo_edit()
-    assert (driver.wait().update["error_o1"], driver.changes.has_unsaved_edits) == (2.475, False)
+    assert (driver.wait().update["error_o1"], driver.changes.has_unsaved_work) == (2.475, False)
 
 
 @pytest.mark.parametrize(
@@ -95,26 +98,35 @@ def test_a_saved_file_reopens_to_the_same_numbers_and_keeps_comments(mine, setti
     for text in ("w1 = 1/3", "w1 = 1e-7", "rate = 0.02", "data.2.x1 = -3"):
         driver.changes.edit(text)
         driver.changes.toggle_breakpoint(f"w1 > {len(text)} or not mse < 2")
-        driver.changes.save(mine)
+        driver.file.save(mine)
         reopened = load(mine)
         assert dict(Timeline(reopened)[50]) == dict(driver.session.timeline[50])
         assert list(reopened.breakpoints) == driver.session.breakpoints
     assert mine.read_text("utf-8").startswith("# mine\n") and "# my comment" in mine.read_text("utf-8")
-    assert not driver.changes.has_unsaved_edits and not driver.changes.reload_if_changed()
+    assert not driver.changes.has_unsaved_work and not driver.file.reload_if_changed()
     assert [path.name for path in mine.parent.iterdir()] == ["mine.yaml"]
 
 
 def test_saving_never_touches_a_bundled_file(folder):
-    (folder / "link.yaml").symlink_to(bundled_path("mazur"))
-    for path in (bundled_path("mazur"), folder / "link.yaml"):
-        with pytest.raises(InputError, match="bundled"):
-            Driver("mazur").changes.save(path)
+    with pytest.raises(InputError, match="bundled"):
+        Driver("mazur").file.save(bundled_path("mazur"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="symbolic links need a privilege there")
+def test_saving_follows_a_link_but_not_to_a_bundled_file(mine):
+    lesson, link = mine.with_name("lesson.yaml"), mine.with_name("link.yaml")
+    lesson.symlink_to(bundled_path("mazur"))
+    with pytest.raises(InputError, match="bundled"):
+        Driver("mazur").file.save(lesson)
+    link.symlink_to(mine)
+    Driver(link, ["train.rate=0.25"]).file.save(link)
+    assert link.is_symlink() and load(mine).train.rate == 0.25
 
 
 def test_a_copy_saved_elsewhere_finds_its_data(mine):
-    (mine.parent / "d.csv").write_text("1,2,3\n4,5,6\n")
+    (mine.parent / "d.csv").write_text("1,2,3\n4,5,6\n", "utf-8")
     (mine.parent / "sub").mkdir()
-    Driver(mine, ["data={file: d.csv}"]).changes.save(mine.parent / "sub/copy.yaml")
+    Driver(mine, ["data={file: d.csv}"]).file.save(mine.parent / "sub/copy.yaml")
     assert load("sub/copy.yaml").data.targets.tolist() == [[3], [6]]
 
 
@@ -123,13 +135,13 @@ def test_reload_keeps_the_place_and_unsaved_edits_and_survives_a_broken_file(min
     driver.changes.edit("w2 = 5")
     mine.write_text(text.replace("rate: 0.05", "rat: 0.1"), "utf-8")
     driver.wait()
-    driver.changes.reload_if_changed()
+    driver.file.reload_if_changed()
     assert "Unknown key 'rat'" in driver.screen() and driver.session.update["b"] == 0.025
     mine.write_text(text.replace("rate: 0.05", "rate: 0.125"), "utf-8")
-    driver.changes.reload_if_changed()
+    driver.file.reload_if_changed()
     assert (driver.wait().update["b"], driver.session.timeline[2]["w2"]) == (0.0625, 5)
     shutil.move(mine, mine.with_suffix(".gone"))
-    driver.changes.reload_if_changed()
+    driver.file.reload_if_changed()
     assert driver.wait().number == 1 and driver.changes.file_error
 
 
@@ -137,3 +149,26 @@ def test_an_edited_row_shows_its_new_target_at_once():
     driver = Driver("linear-neuron").at(1)
     driver.changes.edit("data.3.target = 7.25")
     assert driver.screen().splitlines()[6].split()[:4] == ["3", "0", "1", "7.25"]
+
+
+@pytest.mark.parametrize("last", [100, 700, None])
+def test_a_sampled_band_is_the_range_of_the_run(last):
+    timeline = Timeline(load("xor-failure"))
+    band = Sampler(timeline, "w1").band(timeline.reach(last or timeline.last))
+    every = timeline.arrays("w1", start=0)["w1"]
+    stretches = np.split(every, band.updates + 1)[:-1]
+    assert band.low.tolist() == [stretch.min() for stretch in stretches]
+    assert band.high.tolist() == [stretch.max() for stretch in stretches]
+
+
+@pytest.mark.parametrize("epochs", [1000, 100_000])
+def test_the_history_of_a_swinging_weight_is_a_band(epochs):
+    driver = Driver("xor-failure", [f"train.epochs={epochs}"]).at(4 * epochs)
+    driver.session.show_picture("history")
+    page = driver.page()
+    columns, rows = page.places["history"]
+    lines = ["".join(span.text for span in page.lines[row]) for row in rows]
+    near_the_end = [line[columns.stop - 8] for line in lines]
+    dots = sum((ord(cell) - ord("⠀")).bit_count() for cell in near_the_end if "⠀" <= cell <= "⣿")
+    # The weight swings by 0.026 on an axis of 0.164, which is over four of its 28 dots. A cell is two wide.
+    assert "0.138┤" in lines[1] and dots >= 2 * 4

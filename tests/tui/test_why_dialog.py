@@ -48,10 +48,10 @@ def test_unsaved_edits_are_part_of_the_trial_and_of_the_saved_file(folder):
     assert "scale=standard" in finding.settings
     assert driver.session.update["mse"] == finding.outcome.mse
     (folder / "elsewhere").mkdir()
-    driver.changes.save(folder / "elsewhere" / "mine.yaml")
+    driver.file.save(folder / "elsewhere" / "mine.yaml")
     saved = load("elsewhere/mine.yaml")
     assert Timeline(saved)[-1]["mse"] == finding.outcome.mse
-    assert (len(saved.edits), len(saved.breakpoints), driver.changes.has_unsaved_edits) == (1, 1, False)
+    assert (len(saved.edits), len(saved.breakpoints), driver.changes.has_unsaved_work) == (1, 1, False)
 
 
 def test_undoing_goes_back_in_order_and_restores_what_no_longer_fitted():
@@ -74,13 +74,13 @@ def test_undoing_goes_back_in_order_and_restores_what_no_longer_fitted():
 
 def test_an_applied_change_outlives_a_reload(folder):
     path = folder / "xor.json"
-    path.write_text(json.dumps(neuron(XOR, epochs=500)))
+    path.write_text(json.dumps(neuron(XOR, epochs=500)), "utf-8")
     driver = Driver(path)
     apply_first(driver)
-    path.write_text(json.dumps(neuron(XOR, epochs=1000)))
-    assert driver.changes.reload_if_changed()
+    path.write_text(json.dumps(neuron(XOR, epochs=1000)), "utf-8")
+    assert driver.file.reload_if_changed()
     scenario = driver.wait().scenario
-    assert (scenario.train.epochs, len(scenario.inputs), driver.changes.has_unsaved_edits) == (1000, 3, True)
+    assert (scenario.train.epochs, len(scenario.inputs), driver.changes.has_unsaved_work) == (1000, 3, True)
     driver.changes.undo_edit()
     assert (driver.wait().scenario.train.epochs, len(driver.session.scenario.inputs)) == (1000, 2)
 
@@ -91,5 +91,5 @@ def test_an_applied_change_outlives_a_reload(folder):
 def test_the_saved_file_gives_the_quoted_outcome(folder, name):
     driver = Driver(name)
     finding = apply_first(driver)
-    driver.changes.save(folder / "mine.yaml")
+    driver.file.save(folder / "mine.yaml")
     assert Timeline(load("mine.yaml"))[-1]["mse"] == finding.outcome.mse

@@ -13,9 +13,8 @@ def open_app(name: str | None, settings: Sequence[str], at: int) -> None:
             "The debugger needs a terminal. For text, use `deltastep run`, `trace` or `explain`."
         )
     from ..app import DeltastepApp
+    from ..running import run_to_the_end
 
     # While a thread works, the screen waits this long for each turn.
     sys.setswitchinterval(0.0005)
-    app = DeltastepApp(scenario, settings, at)
-    app.run()
-    sys.exit(app.return_code or 0)
+    sys.exit(run_to_the_end(DeltastepApp(scenario, settings, at)))

@@ -10,11 +10,9 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
-from deltastep.engine.bundled import course, describe
 from deltastep.engine.edits import SETTINGS
-from deltastep.engine.errors import InputError, counted, listed, quoted
+from deltastep.engine.errors import InputError, listed, quoted
 from deltastep.engine.expression import as_typed
-from deltastep.engine.loading import load
 from deltastep.engine.numbers import read_count
 from deltastep.engine.reading.text import printable
 from deltastep.engine.trying import fields_of, read_input, write_input
@@ -23,32 +21,20 @@ from .. import changes
 from ..actions import ACTIONS, GROUPS
 from ..panes.bars import note_text
 from ..session import Message
-from .screens import NEWLINE, Choice, Confirm, Dialog, Picker, Prompt, Reader
+from ..suggestions import likeliest_key, ready_breakpoints, ready_edits
+from .files import FileDialogs
+from .screens import NEWLINE, Choice, Dialog, Prompt, Reader
 
 if TYPE_CHECKING:
     from deltastep.engine.check import Verdict
     from deltastep.engine.why import Finding
 
-    from ..app import DeltastepApp
 
-
-class Dialogs:
+class Dialogs(FileDialogs):
     """One method for each action that may need a dialog. It returns the dialog, if there is one."""
-
-    def __init__(self, app: "DeltastepApp") -> None:
-        self.app, self.session, self.changes = app, app.session, app.changes
 
     async def show(self, name: str, *arguments: str) -> None:
         await self._push(getattr(self, f"_{name}")(*arguments))
-
-    async def _push(self, dialog: Dialog | None) -> None:
-        if dialog:
-            self.session.is_playing = False
-            await self.app.push_screen(dialog, lambda _: self.app.redraw())
-
-    def _next(self, dialog: Dialog) -> None:
-        """Show a dialog once the present one has closed."""
-        self.app.call_later(self._push, dialog)
 
     def _go_to(self) -> Dialog:
         session = self.session
@@ -75,7 +61,7 @@ class Dialogs:
     def _breakpoints(self, then: Callable[[], object] = lambda: None) -> Dialog:
         session, active = self.session, [condition.text for condition in self.session.breakpoints]
         choices = [Choice(text, "is set; choose it to remove it", mark="●") for text in active]
-        choices += [Choice(*ready) for ready in self.changes.ready_breakpoints() if ready[0] not in active]
+        choices += [Choice(*ready) for ready in ready_breakpoints(session) if ready[0] not in active]
         names = sorted(
             map(as_typed, chain(session.layout.measures, islice(session.layout.names(), 5000))), key=len
         )
@@ -101,16 +87,15 @@ class Dialogs:
         return self._continue(backward=True)
 
     def _edit(self) -> Dialog:
-        session, ready = self.session, self.changes.ready_edits()
-        choices = [Choice(text, what, fills_in=True) for text, what in ready]
+        session = self.session
+        session.stay()  # so that the edit lands on the update that the heading names
+        choices = [Choice(text, what, fills_in=True) for text, what in ready_edits(session)]
         choices += [
             Choice(changes.describe(e).partition(" after ")[0], f"edited after update {e.after:,}", True, "◆")
             for e in session.scenario.edits[::-1]
         ]
         names = [*SETTINGS, *(parameter.name for parameter in islice(session.layout.parameters(), 1000))]
-        hint = (
-            f"A new value for {ready[0][0].rpartition(' = ')[0]}, or name = value. The past stays as it was."
-        )
+        hint = f"A new value for {likeliest_key(session)}, or name = value. The past stays as it was."
         return Prompt(
             f"What if, after update {session.number:,}", hint, self.changes.edit, choices=choices, names=names
         )
@@ -123,7 +108,7 @@ class Dialogs:
         session.picture = session.focus = "try"
 
         def predict(text: str) -> None:
-            session.trial = read_input(scenario, text)
+            session.trial = read_input(session.scenario, text)
             self.app.redraw()
 
         first = (scenario.test if len(scenario.test) else scenario.data).x[0, : len(scenario.given_inputs)]
@@ -203,90 +188,6 @@ class Dialogs:
 
             return Reader("Your numbers", Content("\n".join(report.lines(verdict))))
         return Reader("Note", Content(text)) if (text := note_text(self.changes)) else None
-
-    def _unless_unsaved(self, verb: str, proceed: Callable[[], object]) -> Dialog | None:
-        if not self.changes.has_unsaved_edits:
-            proceed()
-            return None
-        answers = {
-            "s": ("save first", lambda: self._next(self._save(proceed))),
-            "y": (f"{verb} without saving", proceed),
-        }
-        return Confirm(
-            "Unsaved edits", f"Your edits are not saved. {verb.capitalize()} all the same?", answers
-        )
-
-    def _quit(self) -> Dialog | None:
-        if isinstance(self.app.screen, Confirm) and self.app.screen.heading == "Unsaved edits":
-            self.app.exit()  # a second Ctrl+C is an answer too
-            return None
-        return self._unless_unsaved("quit", self.app.exit)
-
-    def _open(self) -> Dialog:
-        choices = [Choice(name, describe(name)) for name in course()]
-        files = sorted(
-            path.name
-            for path in islice(Path().glob("*.y*ml"), 200)
-            if path.name.isprintable() and path.name[0] != "."
-        )
-        choices += [Choice(name, "in this folder") for name in files]
-
-        def open_(name: str) -> None:
-            scenario = load(os.path.expanduser(name), self.app.settings * self.app.opens_picker)  # noqa: PTH111
-
-            def proceed() -> None:
-                self.changes.open(scenario)
-                self.app.opens_picker = False
-                self.app.redraw()
-
-            if question := self._unless_unsaved("open", proceed):
-                self._next(question)
-
-        return Picker(
-            "deltastep: see how a network learns",
-            "Choose a lesson; they are in the order of a course. Or type a file's path.",
-            open_,
-            choices=choices,
-            filters=True,
-        )
-
-    def _save(self, then: Callable[[], object] = lambda: None) -> Dialog:
-        def write(path: Path) -> None:
-            self.changes.save(path)
-            then()
-
-        def overwrite(path: Path) -> None:
-            try:
-                write(path)
-            except InputError as error:
-                self.session.fail(error)
-            self.app.redraw()
-
-        def save(text: str) -> None:
-            path = Path(os.path.expanduser(text))  # noqa: PTH111
-            if os.path.lexists(path):
-                is_newer = self.changes.file_error and path == self.changes.stored.source.path
-                loss = " It has changes that could not be reloaded, and they would be lost." * bool(is_newer)
-                self._next(
-                    Confirm(
-                        "Overwrite?",
-                        f"{text} already exists.{loss}",
-                        {"y": ("overwrite it", partial(overwrite, path))},
-                    )
-                )
-            else:
-                write(path)
-
-        parts = [
-            counted(len(self.session.scenario.edits), "edit"),
-            counted(len(self.session.breakpoints), "breakpoint"),
-        ]
-        if self.changes.applied:
-            parts.append(counted(len(self.changes.applied), "applied change"))
-        held = listed(parts)
-        return Prompt(
-            "Save", f"The scenario is written with its {held}.", save, text=self.changes.suggested_path()
-        )
 
     def _palette(self) -> Dialog:
         names = {action.help: name for name, action in ACTIONS.items()}

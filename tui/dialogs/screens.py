@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual import events
 from textual.app import ComposeResult
@@ -20,6 +20,9 @@ from textual.widgets.input import Selection
 from deltastep.engine.errors import InputError
 from deltastep.engine.reading.text import printable
 
+if TYPE_CHECKING:
+    from ..app import DeltastepApp
+
 NEWLINE = " ⏎ "
 
 
@@ -27,6 +30,15 @@ class Dialog(ModalScreen[None]):
     CSS = Path(__file__).with_name("dialog.tcss").read_text(encoding="utf-8")
     SCOPED_CSS = False
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", priority=True)]
+
+    @property
+    def host(self) -> "DeltastepApp":
+        return cast("DeltastepApp", self.app)
+
+    def close_and(self, work: Callable[[], object]) -> None:
+        post = self.host.session.post  # which survives a failure, and redraws
+        self.dismiss()
+        post(work)
 
     def titled(self, box: Widget, title: str, keys: str) -> Widget:
         box.border_title, box.border_subtitle = Content(title), Content(keys)
@@ -70,10 +82,11 @@ class Confirm(Dialog):
         yield self.titled(Vertical(Static(Content(self.question)), Static(hints)), self.heading, "")
 
     def on_key(self, event: events.Key) -> None:
-        if self.is_active and event.key.lower() in (*self.answers, "n"):
-            self.dismiss()
-            if event.key.lower() in self.answers:
-                self.app.call_later(self.answers[event.key.lower()][1])
+        key = event.key.lower()
+        if self.is_active and key in self.answers:
+            self.close_and(self.answers[key][1])
+        elif key == "n":
+            self.action_close()
 
 
 @dataclass(frozen=True)
@@ -181,6 +194,8 @@ class Prompt(Dialog):
                 self.preview(self.field.value)
         except InputError:
             pass  # it is still being typed
+        except Exception as error:
+            self._turn_down(error)
 
     def on_input_submitted(self) -> None:
         if self.options.highlighted is not None:
@@ -206,10 +221,14 @@ class Prompt(Dialog):
             return
         try:
             self.accept(text.replace(NEWLINE, "\n").strip())
-        except InputError as error:
-            self.say("\n".join(str(error).splitlines()[:4]), is_error=True)
+        except Exception as error:
+            self._turn_down(error)
         else:
             self.dismiss()
+
+    def _turn_down(self, error: Exception) -> None:
+        lines = self.host.session.explain_failure(error).splitlines()
+        self.say("\n".join(lines[:4]), is_error=True)
 
 
 class Picker(Prompt):

@@ -50,5 +50,6 @@ class WhyDialog(Dialog):
     def on_key(self, event: events.Key) -> None:
         if self.is_active and event.key in self.by_key:
             event.stop()
-            self.apply(self.by_key[event.key])
+            with self.host.session.surviving():
+                self.apply(self.by_key[event.key])
             self.dismiss()

@@ -31,7 +31,7 @@ def header(changes: Changes, width: int) -> Line:
         row = update.rows[session.step.row if session.step else -1] + 1
         of = " (shuffled)" if scenario.train.order == "shuffled" else f" of {len(scenario.data):,}"
         parts.append(f"row {row:,}{of}" if is_one_row else f"batch of {len(update.rows):,}")
-    title = scenario.title + " (edited)" * changes.has_unsaved_edits
+    title = f"{scenario.title} (edited)" if changes.has_unsaved_work else scenario.title
     while len(parts) > 1 and len(" · ".join(parts)) + min(cell_len(title), 24) + 4 > width:
         parts.pop()
     place = [Span(parts[0], "bold"), Span("".join(f" · {part}" for part in parts[1:]) + " ", "dim")]

@@ -14,6 +14,7 @@ def draw(view: View, width: int, height: int) -> Drawing:
     if course is None:
         return Drawing(title, [[Span("…", "dim")]])
     now = view.update[parameter.name] if view.is_whole else view.update.start_value(parameter)
-    updates, values = np.append(course[0], last).astype(float), np.append(course[1], now)
-    plot = Plot([Series(updates, values, values, "up")], (0, max(last, FEWEST_UPDATES)), width, height)
+    updates = np.append(course.updates, last).astype(float)
+    series = Series(updates, np.append(course.low, now), np.append(course.high, now), "up")
+    plot = Plot([series], (0, max(last, FEWEST_UPDATES)), width, height)
     return Drawing(title, plot.lines("update"))

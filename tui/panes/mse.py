@@ -39,7 +39,7 @@ def draw(view: View, width: int, height: int) -> Drawing:
         for each, style in [*original, (view.session.timeline, "accent")]
     ]
     if has_test and (course := view.course("test curve", "test_mse")):
-        series.append(Series(course[0].astype(float), course[1], course[1], "good"))
+        series.append(Series(course.updates.astype(float), course.low, course.high, "good"))
     last = max(view.last_whole, min(FEWEST_UPDATES, view.session.timeline.last))
     plot = Plot(series, (0, last), width, height - len(figures), may_log=True)
     corner = ["dim: unedited"] * bool(original) + ["by epoch"] * (by_epoch and (width > 36 or not original))
