@@ -6,14 +6,15 @@ import subprocess
 import sys
 import threading
 import time
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from . import kernel, memory, recording
+from . import cache, kernel, memory, recording
+from .waiting import wait_for
 
 ENTRIES = ("survey", "record", "inspect", "measure")
 # Inlining these too would multiply the time to compile and gain nothing.
@@ -21,16 +22,19 @@ CALLED = (*ENTRIES, "train", "predict", "evaluate", "row_loss")
 
 # Seconds for one unit of work: one weight on one row, with a fixed part for each row.
 PYTHON_PACE, COMPILED_PACE = 2.0e-7, 5e-10
+NODE_WORK = 8  # a unit costs about as much as this many weights
 LOADING_TIME = 0.5  # what Numba takes to start, when its cache is filled
 LONGEST_AS_PYTHON = 5.0  # one call that would take longer waits for a compiler that is on its way
+LONG_CALL = 0.1  # seconds, from which a call reports its progress and can be stopped
+
+# _nrt=False drops reference counting, which would cost more than a small network's arithmetic.
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
 _compiled: dict[str, Callable[..., Any]] = {}
 _lock = threading.Lock()
-_spent_as_python, _is_loading = 0.0, False
-
-
-def is_compiling() -> bool:
-    return _lock.locked()
+_spent_as_python = 0.0
+_is_loading = False
+_is_unavailable = False  # Numba is switched off, or has no build for this machine
 
 
 def seconds(work: float) -> float:
@@ -40,31 +44,43 @@ def seconds(work: float) -> float:
 
 def expect(work: float) -> None:
     """Compile now if this work, with what Python has done already, would take longer than that."""
-    if _compiled:
-        return
-    if not _is_loading and _spent_as_python + seconds(work) > LOADING_TIME:
+    if not _compiled and not _is_loading and _spent_as_python + seconds(work) > LOADING_TIME:
         load()
 
 
-def call(entry: str, work: float, *arguments: Any) -> Any:
-    global _spent_as_python
+def call(entry: str, work: float, network: memory.Network, cells: memory.Memory, *arguments: Any) -> Any:
     expect(work)
     if _is_loading and seconds(work) > LONGEST_AS_PYTHON:
         load()
-    if _compiled:
-        return _compiled[entry](*arguments)
+    run = partial(_compiled.get(entry) or partial(_as_python, entry), network, cells, *arguments)
+    if seconds(work) < LONG_CALL:
+        return run()
+    # Such a call is one large batch, or one pass over many rows.
+    rows = max(work / (len(cells.weight) + NODE_WORK * len(cells.net)), 1)
+    watch = cells.watch
+    watch[:] = 0
+    try:
+        return wait_for(
+            run, lambda: min(watch[memory.ROWS_DONE] / rows, 1.0), lambda: watch.put(memory.STOP, 1)
+        )
+    finally:
+        watch[:] = 0
+
+
+def _as_python(entry: str, *arguments: Any) -> Any:
+    global _spent_as_python
     started = time.perf_counter()
-    result = getattr(recording, entry)(*map(_as_python, arguments))
+    result = getattr(recording, entry)(*map(_viewed, arguments))
     _spent_as_python += time.perf_counter() - started
     return result
 
 
-def _as_python(argument: Any) -> Any:
+def _viewed(argument: Any) -> Any:
     """Through a memoryview an array yields Python floats, which are quicker than NumPy's and never warn."""
     if isinstance(argument, np.ndarray):
         return argument.data
     if isinstance(argument, memory.Network | memory.Memory):
-        return type(argument)(*map(_as_python, argument))
+        return type(argument)(*map(_viewed, argument))
     return argument
 
 
@@ -72,49 +88,74 @@ def load_in_background(delay: float) -> None:
     """Work goes on as Python meanwhile."""
     global _is_loading
     if not (_compiled or _is_loading):
-        _is_loading, timer = True, threading.Timer(delay, load, kwargs={"elsewhere": True})
+        _is_loading = True
+        timer = threading.Timer(delay, _load, kwargs={"elsewhere": True})
         timer.daemon = True
         timer.start()
 
 
-def load(*, elsewhere: bool = False) -> None:
-    """Compile the kernel, or read it from Numba's cache.
+def load() -> None:
+    """Compile the kernel, or read it from Numba's cache."""
+    if not _compiled and not _is_unavailable:
+        wait_for(_load, lambda: None, stop=None)
 
-    Compiling holds the interpreter for seconds, so an app has another process fill the cache `elsewhere`.
-    """
+
+def _load(*, elsewhere: bool = False) -> None:
+    """Compiling holds the interpreter for seconds, so an app has the cache filled `elsewhere`."""
+    global _is_unavailable
     with _lock:
-        if _compiled:
+        if _compiled or _is_unavailable:
             return
         if elsewhere:
-            program = f"import {__name__} as compiler; compiler.load()"
-            quiet = subprocess.DEVNULL
-            subprocess.run([sys.executable, "-Pc", program], stdin=quiet, stdout=quiet, stderr=quiet)
+            _fill_the_cache_elsewhere()
         _compiled.update(_compile())
+        _is_unavailable = not _compiled
+
+
+def _fill_the_cache_elsewhere() -> None:
+    program = f"import {__name__} as compiler; compiler.load_for_the_parent()"
+    quiet = subprocess.DEVNULL
+    command = [sys.executable, "-Pc", program]
+    with (
+        suppress(OSError),
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet) as child,
+    ):
+        child.wait()
+
+
+def load_for_the_parent() -> None:
+    """However the parent ends, its end of the pipe closes, and then this process ends too."""
+    parent = os.dup(0)
+    # On Windows, a thread that waits on standard input would hold up the loading of libraries.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def follow() -> None:
+        os.read(parent, 1)
+        os._exit(0)
+
+    threading.Thread(target=follow, daemon=True).start()
+    _load()
+    os._exit(0)
 
 
 def _compile() -> dict[str, Callable[..., Any]]:
-    # Where the package cannot be written to, Numba keeps its cache in the user's cache folder.
-    import numba
-    from numba.extending import overload, register_jitable
-
-    # _nrt=False drops reference counting, which would cost more than a small network's arithmetic.
-    options = {"_nrt": False, "error_model": "numpy"}
+    try:
+        import numba
+        from numba.extending import overload, register_jitable
+    except ImportError:
+        return {}
+    if numba.config.DISABLE_JIT:
+        return {}
     overload(memory.unsigned, inline="always")(lambda index: lambda index: np.uint64(index))
     for module in (kernel, recording):
         for name, function in inspect.getmembers(module, inspect.isfunction):
             if function.__module__ == module.__name__:
-                register_jitable(forceinline=name not in CALLED, **options)(function)
-    # Numba's cache watches only an entry's own file, so the name that it is stored under covers the others.
-    fingerprint = zlib.crc32("".join(map(inspect.getsource, (kernel, memory))).encode())
+                register_jitable(forceinline=name not in CALLED, **_OPTIONS)(function)
+    fingerprint = "".join([*map(inspect.getsource, (kernel, recording, memory)), repr((_OPTIONS, CALLED))])
     entries = {}
     for name, arguments in _examples().items():
-        function = getattr(recording, name)
-        function.__qualname__ = f"{name}_{fingerprint:x}"
-        entry = numba.njit(nogil=True, **options)(function)
-        with suppress(RuntimeError):  # with nowhere to write at all, each process compiles for itself
-            entry.enable_caching()
-        entry.compile(tuple(map(numba.typeof, arguments)))
-        entries[name] = entry
+        make_entry = partial(numba.njit(nogil=True, **_OPTIONS), getattr(recording, name))
+        entries[name] = cache.compiled(make_entry, tuple(map(numba.typeof, arguments)), name, fingerprint)
     return entries
 
 
@@ -126,7 +167,7 @@ def _examples() -> dict[str, tuple[Any, ...]]:
     layers, free = np.zeros((2, 2), np.uint64), np.zeros(1, np.bool_)
     scalars = [kind() for kind in list(memory.Network.__annotations__.values())[6:]]
     n = memory.Network._make([layers, free, fixed, fixed, fixed, fixed, *scalars])
-    m = memory.Memory._make([vector] * 14 + [whole] * 2)
+    m = memory.Memory._make([vector] * 14 + [whole] * 3)
     return {
         "survey": (n, m, 0, whole, 0, table, table),
         "record": (n, m, 0, whole, 0, whole, table, whole, table),

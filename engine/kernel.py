@@ -248,6 +248,12 @@ def locate(n: Network, m: Memory, done: int) -> tuple[int, int]:
     return epoch, done % per_epoch * n.batch
 
 
+def is_stopped(m: Memory) -> bool:
+    """Counts a row, and says whether the waiting thread has given up. The memory is then of no use."""
+    m.watch[c.ROWS_DONE] += 1
+    return bool(m.watch[c.STOP])
+
+
 def learn(n: Network, m: Memory, done: int, count: int, direct: bool) -> None:
     rows, outputs = len(n.x), n.targets.shape[1]
     epoch, place = locate(n, m, done)
@@ -266,6 +272,8 @@ def learn(n: Network, m: Memory, done: int, count: int, direct: bool) -> None:
             squares += backward(n, m, row)
             add_gradient(n, m, m.weight if direct else m.grad, n.step if direct else -1.0, not direct)
             place += 1
+            if not direct and is_stopped(m):
+                return
         if not direct:
             apply_gradient(n, m, size)
         if place == rows:

@@ -19,7 +19,7 @@ NO_CELLS = np.zeros(0, np.int64)
 
 def row_work(layout: Layout) -> int:
     """The cost of training on one row, in the compiler's units."""
-    return layout.weights + 8 * layout.nodes
+    return layout.weights + compiler.NODE_WORK * layout.nodes
 
 
 def update_work(scenario: Scenario, needs: int = 0) -> int:
@@ -41,7 +41,7 @@ def new_memory(layout: Layout, rows: int) -> Memory:
     room = np.zeros(layout.size + 8)
     cells = room[-(room.ctypes.data // 8 + c.TOTALS) % 8 :][: layout.size]
     views: list[Any] = [cells[section] for section in layout.sections.values()]
-    memory = Memory._make([*views, cells, np.arange(rows), np.zeros(1, np.int64)])
+    memory = Memory._make([*views, cells, np.arange(rows), np.zeros(1, np.int64), np.zeros(2, np.int64)])
     for block in layout.blocks:
         memory.out[block.first_unit - 1] = 1.0
     return memory

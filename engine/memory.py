@@ -28,6 +28,9 @@ TOTALS = 12
 # Places in Memory.about_row.
 ROW, ROW_LOSS = range(2)
 
+# Places in Memory.watch.
+ROWS_DONE, STOP = range(2)
+
 # What a recording needs beyond training itself.
 DELTAS, ROW_VALUES, EACH_ROW, AFTERWARDS, ALL_ROWS, TEST_ROWS = 1, 2, 4, 8, 16, 32
 
@@ -80,6 +83,7 @@ class Memory(NamedTuple):
     cells: Floats
     order: Integers
     order_epoch: Integers  # one number: the epoch that `order` is shuffled for
+    watch: Integers  # shared with the thread that waits
 
 
 def sections(weights: int, nodes: int, outputs: int) -> dict[str, slice]:

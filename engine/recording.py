@@ -3,7 +3,7 @@
 from math import exp, inf, log1p
 
 from . import memory as c
-from .kernel import TIE, backward, forward, highest, locate, train
+from .kernel import TIE, backward, forward, highest, is_stopped, locate, train
 from .memory import Floats, Integers, Memory, Network
 
 
@@ -55,6 +55,8 @@ def evaluate(n: Network, m: Memory, x: Floats, targets: Floats) -> tuple[float, 
         if n.one_of_many:
             agree = targets[row, highest(m.prediction, 0, outputs)] > n.class_cut
         right += int(agree)
+        if is_stopped(m):
+            break
     return squares / (len(x) * outputs), right / len(x)
 
 
@@ -87,6 +89,8 @@ def inspect(n: Network, m: Memory, rows: Integers, cells: Integers, table: Float
         backward(n, m, rows[line])
         note_row(n, m, rows[line])
         copy_cells(m, cells, table, line)
+        if is_stopped(m):
+            return
 
 
 def record(
@@ -119,6 +123,8 @@ def record(
             note_row(n, m, m.order[place + k])
             loss += m.about_row[c.ROW_LOSS]
             copy_cells(m, row_cells, row_table, line + k * each)
+            if is_stopped(m):
+                return line
         if ahead:
             train(n, m, mark - 1, 1, True)
         measure(n, m, needs)
@@ -127,12 +133,16 @@ def record(
         for k in range(size if needs & c.AFTERWARDS else 0):
             predict(n, m, n.x, m.order[place + k])
             loss_after += row_loss(n, m, m.order[place + k])
+            if is_stopped(m):
+                return line
         m.totals[c.LOSS_AFTER] = loss_after / divisor
         for k in range(size if each else 1):
             if needs & c.AFTERWARDS and each and size > 1:
                 predict(n, m, n.x, m.order[place + k])
             copy_cells(m, cells, table, line)
             line += 1
+            if m.watch[c.STOP]:
+                return line
     return line
 
 
