@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from deltastep.engine import InputError, Timeline, load
+from deltastep.engine import InputError, Timeline
 from deltastep.engine.check import check as check_numbers
 from deltastep.engine.check import lines_in, report, sheets_in
 from deltastep.engine.numbers import MOST_UPDATES
@@ -14,12 +14,12 @@ from . import output
 
 def check(name: str, settings: Sequence[str], numbers: str, at: int, as_json: bool) -> int:
     timeline, file = (
-        Timeline(load(name, settings)),
+        Timeline(output.read_scenario(name, settings)),
         "standard input" if numbers == "-" else printable(numbers),
     )
     at = output.reach(timeline, at) if at > MOST_UPDATES else at
     try:
-        with output.status_line() as show:
+        with output.status_line("Checking") as show:
             verdict = check_numbers(timeline, sheets_in(lines_in(numbers), file, timeline, at), show)
     except InputError as error:
         raise InputError(

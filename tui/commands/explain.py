@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from deltastep.engine import InputError, Timeline, load
+from deltastep.engine import InputError, Timeline
 from deltastep.engine.explain import worked_solution
 from deltastep.engine.numbers import MOST_UPDATES
 
@@ -10,8 +10,11 @@ from . import output
 
 
 def explain(name: str, settings: Sequence[str], at: int, style: str) -> None:
-    timeline = Timeline(load(name, settings))
+    timeline = Timeline(output.read_scenario(name, settings))
     is_end = at > MOST_UPDATES
     if (timeline.last < at or output.reach(timeline, at) < at) and not is_end:
         raise InputError(f"There is no update {at:,}: the run has {timeline.last:,}.")
-    output.write(worked_solution(timeline[output.reach(timeline, at)], style.lower()))
+    number = output.reach(timeline, at)
+    with output.status_line("Recording the update"):
+        update = timeline[number]
+    output.stream(worked_solution(update, style.lower()))

@@ -3,26 +3,28 @@
 import json
 import math
 import os
+import shutil
+import stat
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TextIO
 
-from deltastep.engine import compiler
-from deltastep.engine.timeline import Timeline
+from deltastep.engine import Scenario, Timeline, load
+from deltastep.engine.waiting import watched
+
+QUIET_SECONDS, REFRESH_SECONDS = 0.5, 0.1
 
 
 def write(lines: Iterable[str]) -> None:
     """Print lines, and stop quietly when the reader does, as in `| head`."""
-    try:
-        for line in lines:
-            sys.stdout.write(line + "\n")
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(0)
+    for line in lines:
+        sys.stdout.write(line + "\n")
+        if not getattr(sys.stdout, "has_reader", True):
+            return
+    sys.stdout.flush()
 
 
 def tell(message: str) -> None:
@@ -40,34 +42,83 @@ def as_json(value: Any) -> str:
     return json.dumps(finite(value), indent=2, ensure_ascii=False)
 
 
+class _StatusLine:
+    def __init__(self, label: str) -> None:
+        self.label = label
+        self.detail = ""
+        self.started = time.monotonic()
+        self.has_ended = threading.Event()
+
+    def show(self, label: str) -> None:
+        self.label = label
+        self.detail = ""
+
+    def watch(self, share: float | None) -> None:
+        self.detail = (
+            "; loading the kernel, which is slow only once" if share is None else f"; {share:.0%} of a pass"
+        )
+
+    def keep_drawing(self) -> None:
+        """In a thread, so that the seconds go on counting whatever the work is busy with."""
+        if self.has_ended.wait(QUIET_SECONDS):
+            return
+        width = shutil.get_terminal_size().columns - 1
+        while not self.has_ended.wait(REFRESH_SECONDS):
+            text = f"{time.monotonic() - self.started:.0f} s  {self.label}{self.detail}"
+            print(f"\r{text[:width]:<{width}}", end="", file=sys.stderr, flush=True)
+        print(f"\r{'':<{width}}\r", end="", file=sys.stderr, flush=True)
+
+
 @contextmanager
-def status_line() -> Iterator[Callable[[str], None]]:
+def status_line(label: str = "Working") -> Iterator[Callable[[str], None]]:
     """Shows how long work is going, on a terminal only."""
-    due, is_shown = time.monotonic() + 0.5, False
-
-    def show(text: str) -> None:
-        nonlocal due, is_shown
-        if time.monotonic() > due and sys.stderr.isatty():
-            due, is_shown = time.monotonic() + 0.1, True
-            print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
-
-    def explain_the_wait() -> None:
-        if compiler.is_compiling():
-            show("Compiling the kernel. This happens once.")
-
-    watch = threading.Timer(1.5, explain_the_wait)
-    watch.start()
+    status = _StatusLine(label)
+    drawing = threading.Thread(target=status.keep_drawing, daemon=True)
+    if sys.stderr.isatty():
+        drawing.start()
     try:
-        yield show
+        with watched(status.watch):
+            yield status.show
     finally:
-        watch.cancel()
-        if is_shown:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        status.has_ended.set()
+        if drawing.is_alive():
+            drawing.join()
+
+
+def read_scenario(name: str, settings: Sequence[str]) -> Scenario:
+    with status_line("Reading"):
+        return load(name, settings)
 
 
 def reach(timeline: Timeline, number: int) -> int:
-    with status_line() as show:
-        return timeline.reach(number, lambda done: show(f"update {done:,} of {min(number, timeline.last):,}"))
+    with status_line("Training") as show:
+        return timeline.reach(
+            number, lambda done: show(f"Training: update {done:,} of {min(number, timeline.last):,}")
+        )
+
+
+def stream(lines: Iterable[str]) -> None:
+    """Print lines that take time to make. On a terminal they are their own progress."""
+    if sys.stdout.isatty() or stat.S_ISFIFO(_mode_of(sys.stdout)):  # a pipe may lead to the terminal
+        write(lines)
+        return
+    with status_line("Writing") as show:
+        write(_counted(lines, show))
+
+
+def _mode_of(stream: TextIO) -> int:
+    try:
+        return os.fstat(stream.fileno()).st_mode
+    except OSError:
+        return 0
+
+
+def _counted(parts: Iterable[str], show: Callable[[str], None]) -> Iterator[str]:
+    count = 0
+    for part in parts:
+        count += part.count("\n") + 1
+        show(f"Writing: line {count:,}")
+        yield part
 
 
 def divergence(timeline: Timeline) -> str:

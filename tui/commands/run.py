@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from deltastep.engine import Timeline, Update, load
+from deltastep.engine import Timeline, Update
 from deltastep.engine.errors import counted
 from deltastep.engine.expectations import Outcome, check_expectations
 from deltastep.engine.numbers import plain
@@ -15,11 +15,14 @@ MOST_PARAMETERS, MOST_TEST_ROWS = 100, 12
 
 
 def run(name: str, settings: Sequence[str], as_json: bool) -> int:
-    timeline = Timeline(load(name, settings))
-    update = timeline[output.reach(timeline, timeline.last)]
-    outcomes = list(check_expectations(timeline))
+    timeline = Timeline(output.read_scenario(name, settings))
+    last = output.reach(timeline, timeline.last)
+    with output.status_line("Measuring"):
+        update = timeline[last]
+        outcomes = list(check_expectations(timeline))
+        lines = [output.as_json(update)] if as_json else list(_report(timeline, update, outcomes))
+    output.write(lines)
     failures = [outcome for outcome in outcomes if not outcome.holds]
-    output.write([output.as_json(update)] if as_json else _report(timeline, update, outcomes))
     for outcome in failures if as_json else []:
         output.tell(_outcome(outcome).strip())
     if failures:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from io import StringIO
 from typing import Any
 
-from deltastep.engine import InputError, Timeline, load
+from deltastep.engine import InputError, Timeline
 from deltastep.engine.numbers import MOST_UPDATES, plain
 from deltastep.engine.trace import Unchanged, trace
 
@@ -22,14 +22,14 @@ CHEAP_ROWS = 1000  # with more, the figures over all rows are printed only when 
 def print_trace(
     name: str, settings: Sequence[str], first: int, last: int, only: Sequence[str], style: str
 ) -> int:
-    timeline = Timeline(load(name, settings))
+    timeline = Timeline(output.read_scenario(name, settings))
     names = _chosen(timeline, only) if only else _usual(timeline, style)
     if first > last:
         raise InputError(f"--from {first:,} lies after --to {last:,}.")
     if output.reach(timeline, first) < first and first <= MOST_UPDATES:
         raise InputError(f"There is no update {first:,}: the run has {timeline.last:,}.")
     parts = trace(timeline, names, min(first, timeline.last), min(last, timeline.last))
-    output.write({"table": _table, "csv": _csv, "jsonl": _jsonl}[style.lower()](names, parts))
+    output.stream({"table": _table, "csv": _csv, "jsonl": _jsonl}[style.lower()](names, parts))
     if timeline.ending == "diverged" and last >= timeline.last:
         output.tell(output.divergence(timeline))
         return 1
