@@ -124,7 +124,14 @@ class Layout:
 
     @cached_property
     def class_cut(self) -> float | None:
-        """Where the targets are classes (0 and 1, or −1 and 1): the output that divides no from yes."""
+        """Where the task is to tell classes apart: the output that divides no from yes."""
+        is_unbounded = self.blocks[-1].layer.activation in ("linear", "relu", "leaky_relu")
+        is_one_number = is_unbounded and np.ptp(self._data.targets) == 0
+        return None if is_one_number else self.accuracy_cut
+
+    @cached_property
+    def accuracy_cut(self) -> float | None:
+        """The same wherever the targets are 0 and 1, or −1 and 1: there `accuracy` can be asked for."""
         targets, activation = self._data.targets, self.blocks[-1].layer.activation
         if np.all((targets == 0) | (targets == 1)) and not (activation == "sign" and targets.all()):
             return 0.5
@@ -139,7 +146,7 @@ class Layout:
 
     def are_right(self, outputs: Floats, targets: Floats) -> Flags:
         """For each row, whether the outputs give its class."""
-        cut = self.class_cut or 0.0
+        cut = self.accuracy_cut or 0.0
         if self.one_of_many:
             return np.asarray(targets[np.arange(len(targets)), outputs.argmax(axis=1)] > cut)
         return np.asarray(np.all((outputs > cut) == (targets > cut), axis=1))
@@ -218,7 +225,8 @@ class Layout:
     @cached_property
     def places(self) -> Integers:
         """Each parameter's place in the kernel's weights."""
-        matrices = [(block.matrix(np.arange(self.weights)), block.biases) for block in self.blocks]
+        every_place = np.arange(self.weights)
+        matrices = [(block.matrix(every_place), block.biases) for block in self.blocks]
         return np.concatenate(
             [part for at, biases in matrices for part in (at[:-1].T.ravel(), at[-1, :biases])]
         )
@@ -255,7 +263,7 @@ class Layout:
             Value("running_mse", c.RUNNING_MSE, 0, ERROR),
             Value("mse", c.MSE, c.ALL_ROWS, AFTER),
         ]
-        tested, has_classes = len(self._test.answered) > 0, self.class_cut is not None
+        tested, has_classes = len(self._test.answered) > 0, self.accuracy_cut is not None
         values += [Value("test_mse", c.TEST_MSE, c.TEST_ROWS, AFTER)] * tested
         values += [Value("accuracy", c.ACCURACY, c.ALL_ROWS, AFTER)] * has_classes
         values += [Value("test_accuracy", c.TEST_ACCURACY, c.TEST_ROWS, AFTER)] * (tested and has_classes)
@@ -263,8 +271,9 @@ class Layout:
 
     @cached_property
     def measures(self) -> list[str]:
-        """The names that cost a pass over the data."""
-        return [value.name for value in self._fixed.values() if value.needs & (c.ALL_ROWS | c.TEST_ROWS)]
+        """The figures over all rows that are worth showing. Each costs a pass over the data."""
+        names = [value.name for value in self._fixed.values() if value.needs & (c.ALL_ROWS | c.TEST_ROWS)]
+        return [name for name in names if self.class_cut is not None or not name.endswith("accuracy")]
 
     @cached_property
     def _input_places(self) -> dict[str, int]:

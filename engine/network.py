@@ -46,7 +46,7 @@ def network_of(scenario: Scenario, layout: Layout) -> Network:
         mean=train.reduce == "mean",
         shuffle_key=train.seed if train.order == "shuffled" else -1,
         fires_at_zero=scenario.layers[-1].fires_at_zero,
-        class_cut=layout.class_cut or 0.0,
+        class_cut=layout.accuracy_cut or 0.0,
         one_of_many=layout.one_of_many,
         plain=is_plain,
     )

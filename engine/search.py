@@ -31,7 +31,7 @@ def search(
         if first > last:
             break
         marks = np.arange(first, last + 1)
-        hits = [(timeline.holds(each, marks), each) for each in conditions]
+        hits = [(timeline.holds(each, marks, for_every_row=False), each) for each in conditions]
         found = [(int(numbers[-1 if backward else 0]), each) for numbers, each in hits if len(numbers)]
         if found:
             return min(found, key=lambda hit: abs(hit[0] - start))

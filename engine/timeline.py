@@ -70,6 +70,9 @@ class Timeline:
             yield self._update(number)
             number += 1
 
+    def __reversed__(self) -> Iterator[Update]:
+        return map(self._update, range(len(self), 0, -1))
+
     def __len__(self) -> int:
         """The number of updates. Only running them all can tell."""
         return self.reach(self.last)
@@ -123,8 +126,8 @@ class Timeline:
         rest = self.columns(values, marks[1:], each_row=each_row)
         return [np.concatenate(pair) for pair in zip(first, rest, strict=True)]
 
-    def holds(self, condition: Expression, marks: Integers) -> Integers:
-        """Those of these rising updates at which a condition holds, for any of their rows."""
+    def holds(self, condition: Expression, marks: Integers, *, for_every_row: bool) -> Integers:
+        """Those of these rising updates at which a condition holds, for any row or for every row."""
         names, earlier = condition.names(), condition.names(previous=True)
         values = [self.layout.value(name) for name in dict.fromkeys(["update", *names, *earlier])]
         each_row = self.scenario.batch > 1 and bool(needs_of(values) & (c.ROW_VALUES | c.AFTERWARDS))
@@ -134,7 +137,10 @@ class Timeline:
         # The line before an update's first is the previous update's last.
         firsts = np.searchsorted(numbers, numbers) if each_row else np.arange(len(numbers))
         previous = {name: np.append(np.nan, now[name])[firsts] for name in earlier}
-        found = numbers[np.broadcast_to(condition.evaluate(now, previous), numbers.shape)]
+        is_met = np.broadcast_to(condition.evaluate(now, previous), numbers.shape)
+        found = numbers[is_met]
+        if for_every_row and each_row:
+            found = np.setdiff1d(found, numbers[~is_met])
         return np.intersect1d(found, marks) if len(found) else found
 
     def part_size(self, values: Sequence[Value], each_row: bool, step: int = 1) -> int:
@@ -221,7 +227,7 @@ class Timeline:
             values = [self.layout.value(name) for name in until.names() + until.names(previous=True)]
             size = self.part_size(values, True, per_epoch)
             for first in range(0, len(ends), size):
-                if len(met := self.holds(until, ends[first : first + size])):
+                if len(met := self.holds(until, ends[first : first + size], for_every_row=True)):
                     return int(met[0])
         return None
 

@@ -78,7 +78,9 @@ class Update(Mapping[str, Any]):
         if self.number:
             return value is not None or name == "unchanged"
         return value is not None and (
-            value.stage == PARAMETER or name in ("update", "epoch", *self.layout.measures)
+            value.stage == PARAMETER
+            or name in ("update", "epoch")
+            or bool(value.needs & (c.ALL_ROWS | c.TEST_ROWS))
         )
 
     def __iter__(self) -> Iterator[str]:

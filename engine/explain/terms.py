@@ -171,7 +171,7 @@ class Style:
             yield Piece(" / ")
             yield from self.pieces(operands[1], 3, False)
         else:
-            yield Piece(rf"\operatorname{{{kind}}}(" if self.latex else f"{kind}(")
+            yield Piece(rf"\mathrm{{{kind}}}(" if self.latex else f"{kind}(")
             yield Piece(", ".join(map(self.write, operands)) + ")")
 
 

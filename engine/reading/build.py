@@ -1,5 +1,6 @@
 """Builds a Scenario from a checked file, and finds what does not fit together."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,7 +15,7 @@ from ..edits import checked_edit
 from ..errors import InputError, counted, did_you_mean, quoted
 from ..expression import Expression, condition, formula
 from ..layout import PARAMETER
-from ..numbers import MOST_UPDATES, read_count
+from ..numbers import MOST_UPDATES, read_count, typed
 from ..scenario import (
     Expectation,
     Layer,
@@ -29,9 +30,11 @@ from ..scenario import (
 )
 from .schema import DataFileSpec, LayerSpec, RandomSpec, RowSpec, ScenarioSpec
 from .text import one_line
+from .tree import key_in
 from .validation import Report
 
 MOST_PARAMETERS = 1_000_000
+LONGEST_EXAMPLE = 16  # weights, in a hint
 
 
 def build(spec: ScenarioSpec, source: Source, report: Report, dataset: Dataset | None = None) -> Scenario:
@@ -53,6 +56,8 @@ def build(spec: ScenarioSpec, source: Source, report: Report, dataset: Dataset |
         report.add(
             ["inputs"], f"It has {counted(len(spec.inputs), 'name')} for {counted(len(given), 'input')}."
         )
+    if len(given) == 1 and not dataset and not spec.inputs and not isinstance(spec.layers[0].weights, list):
+        _refuse_spaced_numbers(report)
     given = tuple(spec.inputs) if len(spec.inputs) == len(given) else given
     if spec.grid and len(given) % spec.grid:
         report.add(["grid"], f"{counted(len(given), 'input')} do not fill rows of {spec.grid}.")
@@ -91,6 +96,18 @@ def build(spec: ScenarioSpec, source: Source, report: Report, dataset: Dataset |
 
 def _count(layer: LayerSpec) -> int:
     return int(layer.units) if isinstance(layer.units, int) else len(layer.units)
+
+
+def _refuse_spaced_numbers(report: Report) -> None:
+    """100 200 is one number with its thousands set apart, unless every row looks like several."""
+    rows = report.tree[key_in(report.tree, "data")]
+    inputs = [row[key_in(row, "x")] if isinstance(row, dict) else None for row in rows]
+    texts = [str(x[0] if isinstance(x, list) else x) for x in inputs]
+    if all(re.fullmatch(r"[-+−]?[0-9]{1,3}( [1-9][0-9]{2})+", text) for text in texts):
+        several, one = texts[0].replace(" ", ", "), texts[0].replace(" ", "")
+        report.add(
+            ["data", 0, "x"], f"{quoted(texts[0])} could mean [{several}] or {one}. Write one of those."
+        )
 
 
 def _usual_width(spec: ScenarioSpec) -> int:
@@ -171,7 +188,14 @@ def _start(given: Any, shape: tuple[int, ...], fault: Callable[..., None]) -> St
             f"{counted(units, 'row')} (one for each unit) of "
             f"{counted(sources, 'number')} (one for each input)"
         )
-        fault(f"It has {counted(len(given), 'row')}, and the layer needs {need}.")
+        flat = [number for row in given for number in row]
+        example = ""
+        if len(flat) == units * sources <= LONGEST_EXAMPLE:
+            is_transposed = len(given) == sources and all(len(row) == units for row in given)
+            matrix = np.transpose(given) if is_transposed else np.reshape(flat, shape)
+            rows = ", ".join(f"[{', '.join(map(typed, row))}]" for row in matrix)
+            example = f" Did you mean [{rows}]?"
+        fault(f"It has {counted(len(given), 'row')}, and the layer needs {need}.{example}")
     for place in wrong if len(given) == units else []:
         fault(f"It has {counted(len(given[place]), 'weight')} for {counted(sources, 'input')}.", place)
     return 0.0 if wrong or len(given) != units else frozen_array(given)

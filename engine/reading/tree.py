@@ -6,6 +6,7 @@ Scalars stay text, so that one reader handles every number and `no` stays a word
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,10 @@ def parse(text: str, file: str) -> tuple[Any, list[Problem]]:
     try:
         return builder.document(), builder.problems
     except YAMLError as error:
+        # The quick parser knows YAML 1.1 only, which refuses {1: Why?} and JSON's escaped emoji.
+        with suppress(YAMLError, InputError):
+            newer = _Builder(YAML(typ="safe", pure=True).parse(tidy(text)), file)
+            return newer.document(), newer.problems
         mark, context = getattr(error, "problem_mark", None), getattr(error, "context_mark", None)
         cause = str(getattr(error, "problem", None) or error).splitlines()[0]
         near = tidy(text).split("\n")[max(mark.line - 1, 0) : mark.line + 1] if mark else []
@@ -102,7 +107,7 @@ class _Builder:
             self.size, self.deepest = size + grown, depth - 1 + levels
         elif isinstance(event, events.ScalarEvent):
             is_null = not event.style and event.value in ("", "~", "null")
-            value = None if is_null else printable(event.value)
+            value = None if is_null else printable(_with_pairs_joined(event.value))
             self.size += len(event.value) + 1
         else:
             self.size, self.deepest = size + 1, depth
@@ -145,8 +150,9 @@ class _Builder:
                 raise self.refuse(event, "A key is missing here, or is not a plain word.")
             if value is None and _splits_a_number(previous, event):
                 self.note_decimal_comma(previous, event)
-            elif key == "<<" and isinstance(value, Keys):
-                merged |= value
+            elif key == "<<" and all(isinstance(each, Keys) for each in _as_list(value)):
+                for each in reversed(_as_list(value)):  # in a list, the first has the last word
+                    merged |= each
             elif key in keys:
                 cause = f"{quoted(key)} is given twice; the first is on line {keys.places[key]}."
                 self.problems.append(Problem(cause, self.file, line))
@@ -164,6 +170,15 @@ class _Builder:
             f"For a decimal write {left}.{right}; for two values put a space after the comma."
         )
         self.problems.append(self.refuse(fraction, cause).problems[0])
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _with_pairs_joined(text: str) -> str:
+    """JSON escapes an emoji as two halves."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
 
 
 def _splits_a_number(left: Any, right: Any) -> bool:
@@ -186,7 +201,10 @@ def from_python(value: Any, depth: int = 1) -> Any:
     if depth > DEEPEST:
         raise InputError(f"The scenario is nested more than {DEEPEST} levels deep.")
     if isinstance(value, Mapping):
-        return Keys({printable(str(key)): from_python(item, depth + 1) for key, item in value.items()})
+        keys = Keys({printable(str(key)): from_python(item, depth + 1) for key, item in value.items()})
+        if "units" in keys and "threshold" not in keys and keys.get("bias", "") is None:
+            keys["bias"] = "none"  # Python's None is the file's word, and not a key that was left out
+        return keys
     return Items([from_python(item, depth + 1) for item in value])
 
 

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from difflib import get_close_matches
 from typing import Any
 
 from pydantic import ValidationError
 
 from ..errors import InputError, Problem, did_you_mean, quoted
-from . import schema
-from .tree import Keys, follow, problem_at
+from . import hints, schema
+from .tree import Keys, follow, key_in, problem_at
 
 _SECTIONS: dict[str, type[schema.Section]] = {
     "": schema.ScenarioSpec,
@@ -24,25 +23,6 @@ _SECTIONS: dict[str, type[schema.Section]] = {
     "weights": schema.RandomSpec,
     "bias": schema.RandomSpec,
     "threshold": schema.RandomSpec,
-}
-# What other tools call the same things.
-_SYNONYMS = {
-    "learning_rate": "rate",
-    "lr": "rate",
-    "eta": "rate",
-    "batch_size": "batch",
-    "weight_decay": "decay",
-    "shuffle": "order",
-    "y": "target",
-    "output": "target",
-    "input": "x",
-    "neurons": "units",
-    "size": "units",
-    "name": "title",
-    "description": "about",
-    "logistic": "sigmoid",
-    "identity": "linear",
-    "mse": "mean_squared",
 }
 _WORDING = {
     "greater_than": "It must be above {gt:,}.",
@@ -101,22 +81,28 @@ def validate(report: Report) -> schema.ScenarioSpec:
             _tell(report, error)
         if not all([_mend(report, error) for error in errors]):  # noqa: C419  (mend them all)
             break
+    _tell_of_values_as_names(report)
     report.stop_if_any()
     raise AssertionError("a failed validation reports a problem")
 
 
+def _tell_of_values_as_names(report: Report) -> None:
+    names = report.tree.get(key_in(report.tree, "inputs"))
+    if key_in(report.tree, "data") not in report.tree and re.fullmatch(r"[-−0-9.,'\[\] ]+", str(names)):
+        report.add(["inputs"], f"This key takes names. The values are a row's x. {hints.form_of('data')}")
+
+
+def _section_of(path: Sequence[Any]) -> str:
+    return next((step for step in reversed(path[:-1]) if step in _SECTIONS), "")
+
+
 def _valid_keys(path: Sequence[Any]) -> list[str]:
-    section = next((step for step in reversed(path[:-1]) if step in _SECTIONS), "")
-    return list(_SECTIONS[section].model_fields)
-
-
-def _nearest(word: str, known: list[str]) -> str:
-    near = [_SYNONYMS[word]] if _SYNONYMS.get(word) in known else get_close_matches(word[:100], known, n=1)
-    return near[0] if near else ""
+    return list(_SECTIONS[_section_of(path)].model_fields)
 
 
 def _meant(path: Sequence[Any]) -> str:
-    return _nearest(str(path[-1]), _valid_keys(path))
+    """The key of the same section that an unknown one stands for, if any."""
+    return hints.nearest(str(path[-1]), _valid_keys(path))
 
 
 def _choices(error: Any) -> list[str]:
@@ -126,21 +112,21 @@ def _choices(error: Any) -> list[str]:
 def _tell(report: Report, error: Any) -> None:
     kind, path = error["type"], error["loc"]
     if kind == "extra_forbidden":
-        key, known = str(path[-1]), _valid_keys(path)
-        home = next((name for name in ("train", "layers") if key in _SECTIONS[name].model_fields), None)
-        hint = f"It belongs under '{home}'." if home else did_you_mean(_meant(path) or key, known)
-        hint = "Put a space after the colon." if ":" in key else hint
-        place = follow(report.tree, path)[0]
+        key = str(path[-1])
+        place, trail = follow(report.tree, path)
+        value = trail[-1][0][trail[-1][1]] if trail else None
+        hint = hints.for_unknown_key(key, value, _valid_keys(path))
         report.problems.append(problem_at(place, report.file, f"Unknown key {quoted(key)}. {hint}"))
     elif kind == "missing":
-        report.add(path[:-1], f"'{path[-1]}' is missing.")
+        report.add(path[:-1], f"'{path[-1]}' is missing. {hints.form_of(str(path[-1]))}".strip())
+    elif kind in ("list_type", "dict_type", "model_type"):
+        key = next((str(step) for step in reversed(path) if hints.form_of(str(step))), "")
+        report.add(path, hints.form_of(key) or _WORDING[kind].format())
     elif kind == "literal_error":
         container, key = follow(report.tree, path)[1][-1]
         word, choices = str(container[key]), _choices(error)
-        report.add(
-            path,
-            f"{quoted(word)} is not known. {did_you_mean(_nearest(word.lower(), choices) or word, choices)}",
-        )
+        meant = hints.nearest(word.lower(), choices) or word
+        report.add(path, f"{quoted(word)} is not known. {did_you_mean(meant, choices)}")
     elif kind == "value_error":
         report.add(path, str(error["ctx"]["error"]))
     else:
@@ -165,7 +151,7 @@ def _mend(report: Report, error: Any) -> bool:
         if (meant := _meant(path)) and meant not in container:
             container[meant], container.places[meant] = value, container.places.get(key)
     elif kind == "literal_error":
-        container[key] = _nearest(str(container[key]).lower(), _choices(error)) or _choices(error)[0]
+        container[key] = hints.nearest(str(container[key]).lower(), _choices(error)) or _choices(error)[0]
     elif kind.startswith(("greater", "less", "bool")) or (
         kind == "value_error" and not isinstance(container[key], dict | list)
     ):
