@@ -11,8 +11,13 @@ from .app import DeltastepApp
 
 # Each system has only some of these.
 ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGBREAK")
+STANDARD_ERROR = 2
 SIGNAL_EXIT = 128  # plus the signal's number, as shells have it
-PATIENCE = 3.0  # seconds for an orderly end; writing to a terminal that has gone can block for ever
+PATIENCE = 3.0  # seconds for an orderly end; the app may be busy, or stuck on a terminal that has gone
+# Mouse, focus, paste and key reports off; wrapping, the cursor and the main screen back.
+RESET = (
+    b"\x1b[?1000l\x1b[?1003l\x1b[?1015l\x1b[?1006l\x1b[?1004l\x1b[?2004l\x1b[<u\x1b[?7h\x1b[?25h\x1b[?1049l"
+)
 
 
 def run_to_the_end(app: DeltastepApp) -> int:
@@ -32,6 +37,11 @@ def run_to_the_end(app: DeltastepApp) -> int:
         for number, handler in handlers.items():
             signal.signal(number, handler)
     return ending.code or app.return_code or 0
+
+
+def _reset_terminal() -> None:
+    with suppress(OSError):
+        os.write(STANDARD_ERROR, RESET)
 
 
 class _Ending:
@@ -64,6 +74,9 @@ class _Ending:
 
     def _end_by_force(self) -> None:
         try:
+            resetting = threading.Thread(target=_reset_terminal, daemon=True)
+            resetting.start()
+            resetting.join(PATIENCE)
             self.rescue_once()
         finally:
             os._exit(self.code)

@@ -157,6 +157,8 @@ class _Reader:
             node.value = printable(event.value.encode("utf-16", "surrogatepass").decode("utf-16", "ignore"))
         # The mark of a `|` or `>` text lies past the blank lines that follow it.
         node.end = node.start + len(self.text[node.start : node.end].rstrip())
+        while node.end > node.start and not printable(self.text[node.end - 1]):
+            node.end -= 1
 
     def _read_list(self, node: Node) -> None:
         node.kind = "list"
@@ -177,7 +179,10 @@ class _Reader:
         own = {}
         while not isinstance(event := next(self.stream), events.MappingEndEvent):
             key = self.node(event)
-            entry = Entry(self.places.of(event.start_mark), self.node(next(self.stream)), key)
+            start = self.places.of(event.start_mark)
+            if self.text.endswith("? ", 0, start):  # the long form of a key
+                start -= len("? ")
+            entry = Entry(start, self.node(next(self.stream)), key)
             if colon := _COLON.match(self.text, key.end):
                 entry.after_colon = colon.end()
             if entry.node.start == entry.node.end and not entry.node.has_label:

@@ -81,7 +81,7 @@ class _Splicer:
             return isinstance(wanted, list) and self._follow(node, _list_plan(node.value, wanted))
         if isinstance(wanted, dict):
             return self._follow(node, self._mapping_plan(node, wanted))
-        if node.is_block and is_table(wanted) and wanted[0] == node.value and not node.has_label:
+        if is_table(wanted) and wanted[0] == node.value and not node.has_label:
             self._make_first_item(node, wanted[1:])
             return True
         return False
@@ -188,6 +188,11 @@ class _Splicer:
     def _make_first_item(self, node: Node, others: list[Any]) -> None:
         """A lone edit or layer, written without its list, gets company."""
         patches = self.patches
+        if not node.is_block:
+            patches.insert(node.start, "[")
+            self._change_in_place(node, node.value)
+            patches.insert(node.end, "".join(f", {self.spelling.inline(item)}" for item in others) + "]")
+            return
         patches.insert(node.start, "- ")
         line = patches.next_line(node.start)
         while line < node.end:

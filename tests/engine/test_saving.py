@@ -169,6 +169,34 @@ def test_a_data_file_on_another_drive_is_named_in_full(folder, monkeypatch):
     assert path_from(folder / "sub", folder / "d.csv") == (folder / "d.csv").resolve().as_posix()
 
 
+NETWORK = "layers: [{units: 1}]\ndata: [{x: 1, target: 1}]\n"
+TRAIN = "train: {rate: 0.05, epochs: 5}\n"
+PLAIN = NETWORK + TRAIN + "edits:\n  - {after: 0, set: {w1: 3}}\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PLAIN.replace("\n", "\r"),
+        PLAIN.replace("\n", "\r\n", 2),
+        PLAIN.replace(" ", "\u00a0"),
+        PLAIN.replace("0.05", "\u202a0.05\u202c"),
+        PLAIN.replace("train:", "'Train' : !!map"),
+        PLAIN + "about: |+\n  one\n  # two\n\n",
+        PLAIN + "about: >-\n  one\n  two",
+        "---\n--- &all\ntitle: 😀漢\n" + PLAIN,
+        NETWORK + "? train\n: ? rate\n  : 0.05\n  epochs: 5\n",
+        NETWORK + TRAIN + "edits:\n-\n  after: 0\n  set:\n    w1: 3\n",
+        NETWORK + TRAIN + "edits: { after: 0, set: {'W1': 6/2} }  # alone\n",
+        NETWORK + TRAIN + "edits:   # none yet\n",
+    ],
+)
+def test_unusual_styles(folder, text):
+    assert saved_text(folder, text, ["train.rate=0.07"]) == text.replace("0.05", "0.07")
+    edits = (*load("mine.yaml").edits, EDIT)
+    assert is_subsequence(text, saved_text(folder, text, ["train.momentum=0.5", "grid=1"], edits=edits))
+
+
 # Random styles
 
 

@@ -2,6 +2,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 import zipfile
 
 import pytest
@@ -12,10 +13,10 @@ from deltastep.engine import load
 needs_a_terminal = pytest.mark.skipif(sys.platform == "win32", reason="pexpect has no pseudo-terminal there")
 
 
-def start(*arguments):
+def start(*arguments, **options):
     from terminal import Terminal
 
-    terminal = Terminal(*arguments)
+    terminal = Terminal(*arguments, **options)
     terminal.wait_for("update 0 of")
     return terminal
 
@@ -27,8 +28,8 @@ def is_restored(raw):
     return is_on_main_screen and shows_cursor and has_no_mouse
 
 
-def with_an_edit():
-    terminal = start("linear-neuron")
+def with_an_edit(**options):
+    terminal = start("linear-neuron", **options)
     terminal.child.send("e7\r")
     terminal.wait_for("(edited)")
     return terminal
@@ -42,6 +43,27 @@ def test_a_signal_restores_the_terminal_and_rescues_the_work(folder, name):
     assert terminal.finish("") == 128 + getattr(signal, name)
     assert is_restored(terminal.raw) and b"linear-neuron-unsaved-1.yaml" in terminal.raw
     assert load("linear-neuron-unsaved-1.yaml").edits[0].value == 7
+
+
+STUCK = """
+import time
+from deltastep.tui import app, cli
+app.DeltastepApp.action_flip = lambda *_: (open("stuck", "w").close(), time.sleep(600))
+cli.main()
+"""
+
+
+@needs_a_terminal
+def test_a_signal_ends_an_app_that_is_stuck(folder):
+    (folder / "stuck_app.py").write_text(STUCK, "utf-8")
+    terminal = with_an_edit(module="stuck_app")
+    terminal.child.send("1")
+    deadline = time.monotonic() + 60
+    while not (folder / "stuck").exists() and time.monotonic() < deadline:
+        terminal.read(0.05)
+    terminal.child.kill(signal.SIGTERM)
+    assert terminal.finish("") == 128 + signal.SIGTERM
+    assert is_restored(terminal.raw) and load("linear-neuron-unsaved-1.yaml").edits[0].value == 7
 
 
 @needs_a_terminal

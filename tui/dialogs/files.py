@@ -127,7 +127,7 @@ class FileDialogs:
     def _at_stake(self, path: Path) -> str:
         if not self.file.is_at(path):
             return f"{path} already exists."
-        loss = f"{path} has changed on disk since it was read, and those changes would be lost."
+        loss = f"{path.name} has changed on disk since it was read, and those changes would be lost."
         if self.changes.file_error:
             return f"{loss} They could not be reloaded."
         return f"{loss} Go back to reload it with your own work kept."
