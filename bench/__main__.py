@@ -6,11 +6,11 @@ from pathlib import Path
 
 from deltastep.engine import compiler
 
-from . import checking, diagnosing, files, history, peers, screen, training
+from . import checking, diagnosing, files, history, peers, screen, tables, training
 
 PARTS = {
     module.__name__.rpartition(".")[2]: module
-    for module in (training, peers, history, screen, files, checking, diagnosing)
+    for module in (training, peers, history, screen, files, tables, checking, diagnosing)
 }
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

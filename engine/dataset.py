@@ -6,12 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from .errors import InputError, did_you_mean, quoted
+from .errors import InputError, did_you_mean, listed, quoted
 from .memory import Floats
 from .numbers import read_number
 from .scenario import Rows, frozen_array
 
 NO_FILE = Path()  # the path of rows that are typed in the scenario itself
+GAP = "(missing)"  # the category of a cell that is missing
+_TYPED_GAPS = ("?", "na", "missing", GAP)
 
 
 @dataclass(frozen=True)
@@ -20,14 +22,23 @@ class Field:
 
     name: str
     categories: tuple[str, ...] = ()
+    fill: float | None = None  # stands in for a missing number, where gaps are filled
 
     def encode(self, typed: str) -> list[float]:
+        word = typed.strip()
+        is_gap = word.casefold() in _TYPED_GAPS
         if not self.categories:
-            return [read_number(typed)]
-        chosen = [float(category.casefold() == typed.strip().casefold()) for category in self.categories]
-        if not any(chosen):
+            return [self.fill if is_gap and self.fill is not None else read_number(typed)]
+        matches = [category for category in self.categories if category.casefold() == word.casefold()]
+        if word in matches:
+            matches = [word]
+        if not matches and is_gap and GAP in self.categories:
+            matches = [GAP]
+        if len(matches) > 1:
+            raise InputError(f"In {self.name} letter case matters. Choose from {listed(matches, 'or')}.")
+        if not matches:
             raise InputError(f"{self.name} has no {quoted(typed)}. {did_you_mean(typed, self.categories)}")
-        return chosen
+        return [float(category == matches[0]) for category in self.categories]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,13 +77,14 @@ class Dataset:
     fields: tuple[Field, ...]
     inputs: tuple[str, ...]
     classes: tuple[str, ...]  # none for a numeric target
-    rows: Rows  # unscaled
+    rows: Rows  # unscaled, with NaN for a number that is to be filled in
     left_out: tuple[int, ...]  # lines with missing values
     scale: str
     scale_target: bool
     test_share: float
     x_scaling: Scaling = Scaling()
     target_scaling: Scaling = Scaling()
+    fills_gaps: bool = False
 
     @staticmethod
     def of_typed_rows(inputs: tuple[str, ...], rows: Rows, scale: str) -> "Dataset":
@@ -84,28 +96,45 @@ class Dataset:
         return self.path != NO_FILE
 
     def split(self, seed: int) -> tuple["Dataset", Rows, Rows]:
-        """This dataset with its scaling fitted on the training rows; those rows; and the test rows."""
+        """This dataset with fills and scaling fitted on the training rows; those rows; the test rows."""
         count = len(self.rows)
         held = np.zeros(count, np.bool_)
         if self.test_share:
             size = min(max(round(count * self.test_share), 1), count - 1)
             held[np.random.RandomState([seed, 1]).permutation(count)[:size]] = True
         training = Rows(self.rows.x[~held], self.rows.targets[~held])
+        test = Rows(self.rows.x[held], self.rows.targets[held])
+        fields = _fill_gaps(self.fields, training.x, test.x) if self.fills_gaps else self.fields
         is_number = [not field.categories for field in self.fields for _ in field.categories or [0]]
         is_target_scaled = self.scale_target and not self.classes
         target_scale = self.scale.replace("none", "standard") if is_target_scaled else "none"
         fitted = replace(
             self,
+            fields=fields,
             x_scaling=Scaling.fitted(self.scale, training.x, is_number),
             target_scaling=Scaling.fitted(target_scale, training.targets, [True]),
         )
-        return (
-            fitted,
-            fitted.scaled(training),
-            fitted.scaled(Rows(self.rows.x[held], self.rows.targets[held])),
-        )
+        return fitted, fitted.scaled(training), fitted.scaled(test)
 
     def scaled(self, rows: Rows) -> Rows:
         return Rows(
             self.x_scaling.apply(rows.x[:, : len(self.inputs)]), self.target_scaling.apply(rows.targets)
         )
+
+
+def _fill_gaps(fields: Sequence[Field], training: Floats, test: Floats) -> tuple[Field, ...]:
+    """Writes the median of the training rows into each gap, and gives the fields with their fills."""
+    fitted = []
+    place = 0
+    for field in fields:
+        if field.categories:
+            fitted.append(field)
+        else:
+            known = training[~np.isnan(training[:, place]), place]
+            with np.errstate(all="ignore"):
+                fill = float(np.median(known)) if len(known) else 0.0
+            for rows in (training, test):
+                rows[np.isnan(rows[:, place]), place] = fill
+            fitted.append(replace(field, fill=fill))
+        place += len(field.categories) or 1
+    return tuple(fitted)

@@ -181,7 +181,16 @@ def check(scenario: str, numbers: str, settings: tuple[str, ...], at: int, as_js
     help="The column to predict, by name or number from 1.",
 )
 @click.option(
-    "-o", "--output", required=True, type=click.Path(path_type=Path), help="The scenario file to write."
+    "--as",
+    "kind",
+    type=click.Choice(["classes", "number"], case_sensitive=False),
+    help="What the target is.",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    help="The scenario file to write.  [default: named after the data file]",
 )
 @click.option(
     "--header/--no-header", default=None, help="Whether the first row holds names, if that is unclear."
@@ -189,6 +198,12 @@ def check(scenario: str, numbers: str, settings: tuple[str, ...], at: int, as_js
 @click.option(
     "--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark, if that is unclear."
 )
+@click.option("--encoding", metavar="NAME", help="The file's encoding, such as shift_jis or cp1251.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook, by name or number from 1.")
+@click.option("--totals", type=click.Choice(["skip", "keep"]), help="Rows that sum up the others.")
+@click.option("--missing", multiple=True, metavar="MARK", help="A mark of a missing value, such as -999.")
+@click.option("--not-missing", multiple=True, metavar="MARK", help="A mark, such as NA, that is a value.")
+@click.option("--match-case", multiple=True, metavar="COLUMN", help="A column in which A and a differ.")
 @click.option("--force", is_flag=True, help="Overwrite the file without asking.")
 @settings_option
 def new(**options: Any) -> None:

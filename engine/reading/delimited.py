@@ -28,7 +28,8 @@ Line = tuple[int, list[str]]  # its number in the file, and its cells
 
 
 def looks_numeric(cell: str) -> bool:
-    return len(cell) < 400 and _NUMERIC.fullmatch(cell.translate(PLAIN_SIGNS).strip()) is not None
+    plain = cell if cell.isascii() else cell.translate(PLAIN_SIGNS)
+    return len(cell) < 400 and _NUMERIC.fullmatch(plain.strip()) is not None
 
 
 def is_missing(cell: str) -> bool:
@@ -92,4 +93,18 @@ def find_separator(head: list[str]) -> str:
 
     merits = {separator: merit(separator) for separator in SEPARATORS}
     # A tab or a semicolon is seldom there by chance, so it wins a near tie.
-    return next(separator for separator in SEPARATORS if merits[separator] >= max(merits.values()) - 0.1)
+    best = next(separator for separator in SEPARATORS if merits[separator] >= max(merits.values()) - 0.1)
+    return SPACES if best == ALIGNED and _single_spaces_fit_better(head) else best
+
+
+def _single_spaces_fit_better(head: list[str]) -> bool:
+    """Names are longer than the numbers below them, and may leave only one space between columns."""
+    try:
+        aligned = list(split(head, ALIGNED, ""))
+        spaced = list(split(head, SPACES, ""))
+    except InputError:
+        return False
+    width = usual_width(aligned)
+    fitting = {number for number, cells in aligned if len(cells) == width}
+    has_several_cells = {number for number, cells in aligned if len(cells) > 1}  # unlike a title
+    return fitting < {number for number, cells in spaced if len(cells) == width} & has_several_cells

@@ -15,6 +15,7 @@ from pydantic import (
 
 from ..errors import InputError, quoted
 from ..numbers import read_count, read_number
+from .editor_schema import COUNT, NUMBER, as_people_type, count_or, limits_of
 from .text import one_line
 from .tree import plain_word
 
@@ -70,13 +71,13 @@ def _one_or_list(item: Any) -> BeforeValidator:
     return BeforeValidator(_listed, json_schema_input_type=item | list[item])
 
 
-_NUMBER_SCHEMA = WithJsonSchema(
-    {"anyOf": [{"type": "number"}, {"type": "string", "pattern": r"^[-+−.0-9][-+.0-9eE/ ]*$"}]}
-)
+_NUMBER_SCHEMA = WithJsonSchema(NUMBER)
 Number = Annotated[
     float, BeforeValidator(lambda value: read_number(_single(value, "A number"))), _NUMBER_SCHEMA
 ]
-Count = Annotated[int, BeforeValidator(lambda value: read_count(_single(value, "A whole number")))]
+Count = Annotated[
+    int, BeforeValidator(lambda value: read_count(_single(value, "A whole number"))), WithJsonSchema(COUNT)
+]
 _TEXT_SCHEMA = WithJsonSchema({"type": ["string", "number"]})
 Text = Annotated[str, BeforeValidator(lambda value: str(_single(value, "Text"))), _TEXT_SCHEMA]
 Name = Annotated[str, BeforeValidator(_name), _TEXT_SCHEMA]
@@ -109,7 +110,7 @@ class Section(BaseModel):
 
 
 def _about(description: str, default: Any = ..., **limits: Any) -> Any:
-    return Field(default, description=description, **limits)
+    return Field(default, description=description, json_schema_extra=limits_of(limits), **limits)
 
 
 class RandomSpec(Section):
@@ -117,9 +118,12 @@ class RandomSpec(Section):
     normal: Number | None = _about("The standard deviation", None, ge=0)
 
 
-UnitsForm: Any = _either(one=Annotated[Count, Field(ge=1)], list=Annotated[list[Name], Field(min_length=1)])
+UnitsForm: Any = _either(
+    one=Annotated[Count, Field(ge=1), WithJsonSchema(COUNT | limits_of({"ge": 1}))],
+    list=Annotated[list[Name], Field(min_length=1)],
+)
 WeightsForm: Any = _either(
-    one=Annotated[Literal["zeros"] | float, _number_or("zeros")], list=list[Numbers], keys=RandomSpec
+    one=Annotated[Literal["zeros"] | Number, _number_or("zeros")], list=list[Numbers], keys=RandomSpec
 )
 BiasForm: Any = _either(
     one=Annotated[Literal["none"] | Number, _number_or("none")], list=list[Number], keys=RandomSpec
@@ -147,9 +151,9 @@ class TrainSpec(Section):
     loss: Annotated[Literal["half_squared", "squared", "mean_squared", "cross_entropy"], _WORD] = (
         "half_squared"
     )
-    batch: Annotated[Literal["all"] | int, _number_or("all", read_count)] = _about(
-        "Rows per update, or all", 1
-    )
+    batch: Annotated[
+        Literal["all"] | int, _number_or("all", read_count), WithJsonSchema(count_or("all", 1))
+    ] = _about("Rows per update, or all", 1)
     reduce: Annotated[Literal["mean", "sum"], _WORD] = _about("How a batch's rows are combined", "mean")
     momentum: Number = _about("The share of the previous delta that is kept", 0, ge=0, le=1)
     dampening: Number = _about("The gradient's step is multiplied by 1 - dampening", 0, ge=0, lt=1)
@@ -166,7 +170,7 @@ class RowSpec(Section):
 
 
 class DataFileSpec(Section):
-    file: Text = _about("A table of text, relative to the scenario")
+    file: Text = _about("A table as text, ARFF or .xlsx, relative to the scenario")
     target: Names = _about("The column to predict, by name or number from 1. By default the last.", [])
     inputs: Names = _about("The input columns. By default all the others.", [])
     scale: Annotated[Literal["standard", "minmax", "none"], _WORD] = _about(
@@ -176,10 +180,22 @@ class DataFileSpec(Section):
     test: Number = _about("The share of rows to hold out", 0, ge=0, lt=1)
     header: bool | None = _about("Whether the first row holds names, where the file leaves it open", None)
     decimal: Annotated[Literal["point", "comma"], _WORD] | None = _about("What 1,234 means", None)
+    encoding: Text | None = _about("Such as shift_jis, for a file in neither Unicode nor Windows-1252", None)
+    sheet: Text | None = _about("A workbook's sheet, by name or number from 1", None)
+    totals: Annotated[Literal["skip", "keep"], _WORD] = _about("Rows that sum up the others", "skip")
+    missing: Texts = _about("Further marks of a missing value, such as ND or -999", [])
+    not_missing: Texts = _about("Marks, such as NA, that are values in columns of text", [])
+    gaps: Annotated[Literal["drop", "fill"], _WORD] = _about(
+        "What becomes of a row that lacks an input", "drop"
+    )
+    categories: Names = _about("Columns whose values are categories, though they look like numbers", [])
+    match_case: Names | None = _about("The columns in which letter case tells values apart", None)
 
 
 class ExpectSpec(Section):
-    at: Annotated[Literal["end"] | int, _number_or("end", read_count)] = _about("An update, or end", "end")
+    at: Annotated[Literal["end"] | int, _number_or("end", read_count), WithJsonSchema(count_or("end", 0))] = (
+        _about("An update, or end", "end")
+    )
     values: dict[str, Number] = _about("Names and the values that they should have", {})
     within: Number = _about("How far a value may be off", 1e-9, ge=0)
     that: Texts = _about("Conditions that should hold", [])
@@ -216,24 +232,8 @@ class ScenarioSpec(Section):
 
 
 def json_schema() -> dict[str, Any]:
-    schema = ScenarioSpec.model_json_schema()
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
-        **_any_of(schema),
+        **as_people_type(ScenarioSpec.model_json_schema()),
         "title": "deltastep scenario",
     }
-
-
-def _any_of(node: Any) -> Any:
-    """Forms overlap (a number may be quoted), so `oneOf` would reject good files. Null defaults mean none."""
-    if isinstance(node, dict):
-        kept = {key: value for key, value in node.items() if (key, value) != ("default", None)}
-        limits = {
-            "oneOf": "anyOf",
-            "gt": "exclusiveMinimum",
-            "ge": "minimum",
-            "lt": "exclusiveMaximum",
-            "le": "maximum",
-        }
-        return {limits.get(key, key): _any_of(value) for key, value in kept.items()}
-    return [_any_of(item) for item in node] if isinstance(node, list) else node

@@ -33,6 +33,11 @@ def encoding_of(raw: bytes, file: str) -> str:
 
 
 def read_text(path: Path, limit: int, kind: str) -> str:
+    raw = read_bytes(path, limit, kind)
+    return raw.decode(encoding_of(raw, printable(str(path))))
+
+
+def read_bytes(path: Path, limit: int, kind: str) -> bytes:
     file = printable(str(path))
     too_large = Problem(f"A {kind} may be at most {limit // 10**6} MB, and this is larger.", file)
     try:
@@ -46,4 +51,4 @@ def read_text(path: Path, limit: int, kind: str) -> str:
         raise InputError(Problem(f"Cannot read it: {getattr(error, 'strerror', error)}.", file)) from None
     if len(raw) > limit:
         raise InputError(too_large)
-    return raw.decode(encoding_of(raw, file))
+    return raw

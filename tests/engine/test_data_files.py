@@ -85,8 +85,8 @@ def test_files_as_people_save_them(folder, name, encoding):
         ("0,1,2,3\n5,6,7,8\n", "may hold names or data"),
         ("400,450,kind\n" + "1.5,2,a\n3,4.5,b\n" * 5, "line 1: This row may hold names"),
         ("a,y\n7,35,1\n8,25,0\n7,15,2\n", "2 names for rows of 3 cells"),
-        ("a,y\n70%,1\n80%,2\n", "line 2: In column 1 .* has a unit"),
-        ("name,a,y\nx,1,2\nz,1,3\nTotal,2,5\n", "line 4: The last row"),
+        ("a,y\n7 kg,1\n8 kg,2\n9 lb,3\n", "line 4: In column 1 .* different units: 'kg' and 'lb'"),
+        ("name,a,y\nx,1,2\nz,1,3\nTotal,7,9\n", "line 4: The last row"),
         ("", "at least two columns"),
         ("a,b\n", "no rows of data"),
     ],
@@ -103,7 +103,7 @@ def test_a_dash_is_a_class_among_plus_signs_and_else_missing(folder):
 
 def test_a_named_column_that_counts_up_is_no_id(folder):
     (folder / "h.csv").write_text(
-        "hours,sleep,score\n" + "".join(f"{n},{n % 4},{2.5 * n}\n" for n in range(1, 30))
+        "hours,sleep,score\n" + "".join(f"{n},{n % 4},{2.5 * n}\n" for n in range(1, 30)), "utf-8"
     )
     command("new", "h.csv", "-o", "h.yaml")
     assert load("h.yaml").inputs == ("hours", "sleep")
@@ -129,25 +129,27 @@ def test_new_writes_a_scenario_that_learns_and_says_what_it_decided(folder):
             f"{number + 1},{1000 * kind + rng.normal(5000, 150):.1f},{'ns'[rng.randint(2)]},sp "
             f"{kind},t{number}"
         )
-    (folder / "trees.csv").write_text("\n".join([*lines, "151,NA,n,sp 1,x"]))
+    (folder / "trees.csv").write_text("\n".join([*lines, "151,NA,n,sp 1,x"]), "utf-8")
     (folder / "sub").mkdir()
     said = command("new", "trees.csv", "-o", "sub/t.yaml").out
     for words in (
-        "column 1 (Id): it looks like an id",
-        "column 5 (note)",
+        "Id as an id",
+        "note as names or free text",
         "3 classes",
-        "missing values: line 152",
+        "in height (mm) a gap gets the training rows' median",
     ):
         assert words in said
     assert Timeline(load("sub/t.yaml"))[-1]["test_accuracy"] > 0.9
     assert command("new", "-o", "sub/t.yaml").code == 2
     assert command("new", "trees.csv", "-o", "trees.csv", "--force").code == 2
-    assert "height" in (folder / "sub/t.yaml").read_text() and "NA" in (folder / "trees.csv").read_text()
+    assert "height" in (folder / "sub/t.yaml").read_text("utf-8") and "NA" in (
+        folder / "trees.csv"
+    ).read_text("utf-8")
 
 
 def test_new_learns_a_target_in_large_units(folder):
     (folder / "p.csv").write_text(
-        table(rows=[[str(n), str(n % 7), str(100_000 + 2500 * n)] for n in range(40, 240, 2)])
+        table(rows=[[str(n), str(n % 7), str(100_000 + 2500 * n)] for n in range(40, 240, 2)]), "utf-8"
     )
     command("new", "p.csv", "-o", "p.yaml")
     assert Timeline(load("p.yaml"))[-1]["test_mse"] < 0.01

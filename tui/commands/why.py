@@ -1,8 +1,5 @@
 """`deltastep why`."""
 
-import shlex
-import subprocess
-import sys
 from collections.abc import Iterator, Sequence
 from textwrap import wrap
 
@@ -10,6 +7,7 @@ from deltastep.engine import Timeline, load
 from deltastep.engine.why import Finding, diagnose
 
 from . import output
+from .shell import command_line
 
 WIDTH = 96
 
@@ -30,5 +28,4 @@ def _lines(finding: Finding, run: list[str]) -> Iterator[str]:
     yield from wrap(finding.evidence, WIDTH, initial_indent="  ", subsequent_indent="  ")
     if finding.settings:
         yield from wrap(finding.advice, WIDTH, initial_indent="  → ", subsequent_indent="    ")
-        quote = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-        yield f"    {quote([*run, *finding.options])}"
+        yield f"    {command_line([*run, *finding.options])}"
