@@ -24,7 +24,7 @@ from .mistakes import (
     with_inputs,
     zeroed,
 )
-from .patterns import Part
+from .places import Part
 from .replay import MEASURING, LayerPass
 from .suspects import Change
 

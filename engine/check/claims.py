@@ -96,6 +96,14 @@ class Claims:
                 found[places] = record[key][self.address(places, cases[places], record[key])]
         return found
 
+    def in_each_case(self, record: Record, cases: int) -> Floats:
+        """[case, claim]."""
+        values = np.full((cases, len(self)), np.nan)
+        for key, places in self.by_key.items():
+            if key in record:
+                values[:, places] = record[key][self.address(places, np.arange(cases)[:, None], record[key])]
+        return values
+
     def address(self, places: Integers, cases: Any, array: Numbers) -> tuple[Any, Integers, Integers]:
         """An index into one array of a record. An array that all cases share has only one case."""
         cases = np.minimum(cases, array.shape[0] - 1)

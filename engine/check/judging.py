@@ -13,13 +13,15 @@ from .claims import Claims
 from .evidence import Doubt
 from .marking import Marker
 from .marks import RIGHT, WRONG, Marks, in_order
-from .patterns import Pattern, Place, patterns_in, place_to_look
+from .patterns import patterns_in
+from .places import Place, place_to_look
 from .quantities import GIVEN, LOSSES
 from .reading import Reading, in_whole_updates, settle
 from .rounding import Allowance, is_short
 from .run import Run
 from .scene import Scene, marks_of
 from .slips import slips_in
+from .traces import Traces
 from .verdict import Difference, Verdict
 
 Progress = Callable[[str], object]
@@ -137,7 +139,7 @@ def _differs(verdict: Verdict, run: Run, scene: Scene, marks: Marks, progress: P
     difference = Difference(
         marks,
         _span(scene, marks, int(shown.claims.update[0])),
-        _place(fits, place_to_look(shown, patterns, _inputs(run, scene, shown)), patterns),
+        _place(fits, place_to_look(shown, patterns, _traces(run, scene, shown))),
         fits,
         None if fits else slips,
         has_other_start,
@@ -156,16 +158,13 @@ def _is_telling(fit: Fit) -> bool:
     return not any(suspect.rate or suspect.reading for suspect in fit.suspects)
 
 
-def _inputs(run: Run, scene: Scene, shown: Marks) -> list[np.ndarray]:
-    """Each layer's right inputs in an update, with the bias's 1."""
+def _traces(run: Run, scene: Scene, shown: Marks) -> Traces:
     update = shown.claims.update[:1]
     (part,) = run.parts(shown.claims, scene.state.middle if update[0] == scene.update else run.before(update))
-    record = part.replayed(run.layout)
-    inputs = [record["x", 0], *(record["out", layer] for layer in range(len(run.layout.blocks) - 1))]
-    return [np.column_stack([rows[0], np.ones(len(rows[0]))]) for rows in inputs]
+    return Traces(run, shown, part)
 
 
-def _place(fits: list[Fit], from_patterns: Place, patterns: list[Pattern]) -> Place:
+def _place(fits: list[Fit], from_patterns: Place) -> Place:
     """What the causes have in common, where there are any."""
     mistakes = [
         fit.suspects[0]

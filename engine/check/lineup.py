@@ -8,12 +8,12 @@ import numpy as np
 
 from .. import compiler
 from ..machine import update_work
-from ..memory import Flags, Floats, Integers
+from ..memory import Flags, Floats
 from ..scenario import Scenario
 from ..timeline import Timeline
 from .claims import Claims
 from .quantities import KINDS
-from .replay import Batch, LayerPass, Record, Replay
+from .replay import Batch, LayerPass, Replay
 from .run import MOST_CELLS, Run, as_record, as_states
 from .suspects import Change, Combination
 
@@ -143,16 +143,7 @@ class Lineup:
                 record = latest if number else record
                 if number % 256 == 255:
                     self.progress(f"Replaying possible causes: update {number:,}")
-            values[:, places] = _looked_up(own, latest, len(paces))
+            values[:, places] = own.in_each_case(latest, len(paces))
             done = update
         is_absent = (claims.update == 0) & (claims.kind < KINDS.index("weight"))
         return np.where(is_absent, np.nan, values)
-
-
-def _looked_up(claims: Claims, record: Record, suspects: int) -> Floats:
-    values = np.full((suspects, len(claims)), np.nan)
-    cases: Integers = np.arange(suspects)[:, None]
-    for key, places in claims.by_key.items():
-        if key in record:
-            values[:, places] = record[key][claims.address(places, cases, record[key])]
-    return values

@@ -12,7 +12,7 @@ import numpy as np
 from ..memory import Floats
 from ..scenario import Scenario
 from .functions import activate, slope_at
-from .patterns import Part
+from .places import Part
 from .replay import LayerPass, is_bias_row
 from .suspects import Change, Suspect
 

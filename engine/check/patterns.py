@@ -1,4 +1,4 @@
-"""Compares each array's step with the right one, and finds the place to look. This needs no catalogue."""
+"""Compares each array's step with the right one. This needs no catalogue."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -9,7 +9,7 @@ import numpy as np
 from ..memory import Flags, Floats, Integers
 from ..scenario import Scenario
 from .marks import RIGHT, Marks
-from .quantities import GIVEN, KINDS, LOSSES, array_name
+from .quantities import array_name
 
 Shape = Literal[
     "right", "unseen", "follows", "never_moved", "zero", "should_stay", "not_finite", "multiple",
@@ -17,8 +17,6 @@ Shape = Literal[
     "differs",
 ]  # fmt: skip
 Meaning = Literal["batch", "batch_squared", "rate", "rows", "inputs", "units"]
-Part = Literal["rows", "forward", "signal", "weights", "biases", "step", "loss"]
-_MOST_UNITS = 20
 _CLEAR = 4  # times its tolerance, a step is large enough to take a ratio from
 
 
@@ -31,6 +29,7 @@ class Pattern:
     ratio: float | None = None  # the user's step over the right one
     meaning: Meaning | None = None  # what the ratio, or its inverse, equals
     right_ones: tuple[int, ...] = ()  # the units or inputs whose steps are right
+    has_step: bool = True  # the right one is not 0
 
     @property
     def name(self) -> str:
@@ -39,15 +38,6 @@ class Pattern:
     @property
     def is_wrong(self) -> bool:
         return self.shape not in ("right", "unseen")
-
-
-@dataclass(frozen=True)
-class Place:
-    """Where to look. None stands for "cannot tell", or for "in every layer"."""
-
-    layer: int | None = None
-    part: Part | None = None
-    ratio: float | None = None  # where every array's step is off by this one factor
 
 
 @dataclass(frozen=True)
@@ -94,11 +84,12 @@ def _pattern(scenario: Scenario, marks: Marks, array: Pattern) -> Pattern:
     def found(
         shape: Shape, ratio: float | None = None, meaning: Meaning | None = None, right: tuple[int, ...] = ()
     ) -> Pattern:
-        return Pattern(array.kind, array.layer, array.is_bias, shape, ratio, meaning, right)
+        return Pattern(array.kind, array.layer, array.is_bias, shape, ratio, meaning, right, has_step)
 
     claims = marks.claims
     tolerance = marks.tolerance + claims.digit / 2 + 1e-13 * np.abs(claims.yours)
     steps = _Steps(claims.yours - marks.base, marks.local - marks.base, tolerance, claims.first, claims.unit)
+    has_step = bool(steps.is_clear.any())
     has_not_moved = bool(np.all(np.abs(steps.yours) <= claims.digit / 2 + 1e-7 * np.abs(steps.right)))
     if np.all(marks.status == RIGHT):
         return found("unseen") if has_not_moved and steps.right.any() else found("right", 1.0)
@@ -182,107 +173,3 @@ def _is_same_for_units(steps: _Steps) -> bool:
     if np.abs(means).max() <= _CLEAR * steps.tolerance.max():
         return False
     return len(np.unique(steps.unit)) > 1 and bool(np.all(np.abs(steps.yours - means) <= 2 * steps.tolerance))
-
-
-def place_to_look(marks: Marks, patterns: list[Pattern], inputs: list[Floats]) -> Place:
-    """From the values of one update. `inputs` has each layer's right inputs, [row, input]."""
-    claims = marks.claims
-    is_wrong = marks.is_wrong & ~claims.is_kind(*LOSSES)
-    if not is_wrong.any():
-        return Place(None, "loss")
-    first = int(is_wrong.argmax())
-    kind, layer = KINDS[claims.kind[first]], int(claims.layer[first])
-    if kind in GIVEN:
-        return Place(None, "rows")
-    if kind in ("net", "out") or kind.endswith("_after"):
-        is_checked_below = layer == 0 or (claims.is_kind("net", "out") & (claims.layer == layer - 1)).any()
-        return Place(
-            layer if is_checked_below and kind in ("net", "out") else _forward_layer(marks, inputs), "forward"
-        )
-    is_loss = claims.is_kind("loss", "row_loss")
-    has_right_forward = bool(
-        (
-            claims.is_kind("loss", "row_loss", "out", "error")
-            & (claims.layer == len(inputs) - 1)
-            & (marks.status == RIGHT)
-        ).any()
-    )
-    is_top_wrong = layer == len(inputs) - 1
-    if is_top_wrong and not has_right_forward and kind != "error":
-        if _has_other_inputs(marks, 0, inputs[0]) and (marks.is_wrong & is_loss).any():
-            return Place(None, "rows")
-        suspect = _forward_layer(marks, inputs)
-        is_all_wrong = all(pattern.is_wrong for pattern in patterns if pattern.kind == patterns[0].kind)
-        if (marks.is_wrong & is_loss).any() or (is_all_wrong and suspect is not None and suspect < layer):
-            return Place(suspect, "forward")
-        if is_all_wrong and not _has_one_ratio(patterns):
-            return Place(layer if suspect == layer else None, None)
-    if kind == "path":
-        return Place(layer - 1, "signal")
-    if kind in ("error", "back", "slope", "signal"):
-        return Place(layer, "signal")
-    return _among_arrays(
-        [pattern for pattern in patterns if pattern.kind == ("grad" if kind.startswith("share") else kind)],
-        layer,
-    )
-
-
-def _has_one_ratio(patterns: list[Pattern]) -> bool:
-    ratios = [pattern.ratio for pattern in patterns if pattern.shape != "unseen"]
-    known = [ratio for ratio in ratios if ratio is not None]
-    return len(known) == len(ratios) > 1 and bool(np.ptp(known) <= 0.02 * abs(known[0]))
-
-
-def _among_arrays(patterns: list[Pattern], layer: int) -> Place:
-    """A layer's signal enters its weights, its biases and every layer below."""
-    if not patterns:
-        return Place(layer, None)
-    wrong = [pattern for pattern in patterns if pattern.is_wrong]
-    if wrong and _has_one_ratio(patterns):
-        ratio = wrong[0].ratio
-        return Place(None, "step") if ratio == 0 else Place(ratio=ratio)
-    is_local = all(pattern.layer == layer for pattern in wrong)
-    for is_bias, part in ((False, "weights"), (True, "biases")):
-        others_are_right = any(
-            pattern.is_bias != is_bias and pattern.shape == "right" and pattern.layer <= layer
-            for pattern in patterns
-        )
-        if others_are_right and all(pattern.is_bias == is_bias for pattern in wrong):
-            return Place(layer if is_local else None, part)  # type: ignore[arg-type]
-    is_right_below = any(pattern.layer < layer and pattern.shape == "right" for pattern in patterns)
-    if (is_local and is_right_below) or all(pattern.shape == "never_moved" for pattern in wrong):
-        return Place(layer if is_local else None, "step")
-    return Place(layer, "signal" if len(wrong) > 1 else None)
-
-
-def _forward_layer(marks: Marks, inputs: list[Floats]) -> int | None:
-    """The layer whose forward pass is wrong: the one that hands the first wrong inputs on."""
-    for layer in range(1, len(inputs)):
-        has_other_inputs = _has_other_inputs(marks, layer, inputs[layer])
-        if has_other_inputs is None:
-            return None
-        if has_other_inputs:
-            return layer - 1
-    return len(inputs) - 1
-
-
-def _has_other_inputs(marks: Marks, layer: int, rows: Floats) -> bool | None:
-    """Whatever the signals, a unit's step is a mixture of the rows that came into its layer.
-
-    With as many rows as inputs every step is such a mixture, and then this cannot tell.
-    """
-    weights = marks.take(marks.claims.is_kind("weight") & (marks.claims.layer == layer))
-    can_tell = False
-    for unit in np.unique(weights.claims.unit)[:_MOST_UNITS]:
-        own = weights.take(weights.claims.unit == unit)
-        basis = rows[:, own.claims.first].T
-        excess = own.claims.yours - own.local
-        if not (np.isfinite(excess).all() and np.isfinite(basis).all()) or len(own) <= np.linalg.matrix_rank(
-            basis
-        ):
-            continue
-        noise = np.linalg.norm(own.tolerance + own.claims.digit) * _CLEAR
-        if np.linalg.norm(excess - basis @ np.linalg.lstsq(basis, excess, rcond=None)[0]) > noise:
-            return True
-        can_tell |= bool(np.linalg.norm(excess) > _CLEAR**3 * noise)
-    return False if can_tell else None

@@ -11,7 +11,7 @@ from ..explain.document import equation_lines
 from ..explain.steps import Steps
 from . import wording
 from .marks import RIGHT, Marks, Value
-from .patterns import Place
+from .places import Place
 from .rounding import Allowance
 from .verdict import Verdict
 

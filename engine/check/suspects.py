@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ..memory import Floats
 from ..scenario import Scenario
 from .claims import Claims
-from .patterns import Part
+from .places import Part
 from .replay import LayerPass
 
 # Takes a layer and the right value at some stage of a replay, and gives what a mistaken program has there.

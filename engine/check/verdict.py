@@ -9,7 +9,8 @@ from .causes import Fit
 from .evidence import Doubt
 from .marking import Tally
 from .marks import Marks, Value
-from .patterns import Pattern, Place
+from .patterns import Pattern
+from .places import Place
 from .reading import Reading
 from .slips import Slips
 

@@ -11,7 +11,8 @@ from ..scenario import Scenario
 from .causes import TO_BE_SURE, Fit
 from .claims import Claims
 from .marks import FOLLOWS, Marks
-from .patterns import Pattern, Place
+from .patterns import Pattern
+from .places import Place
 from .rounding import Allowance
 from .slips import Slips
 from .suspects import Suspect
@@ -294,7 +295,7 @@ def _look_at(place: Place) -> str:
     return {
         "rows": "Look at the rows and the weights that this update starts from: they are not the scenario's.",
         "forward": f"Look at the forward pass{layer}: what goes into it, the nets and the activation.",
-        "signal": f"Look at the signal{layer}: what comes back to it, and its slope.",
+        "signal": f"Look at the signal{layer or 's'}: what comes back, and the slope.",
         "weights": f"Look at the gradient and the update of the weights{layer}.",
         "biases": f"Look at the gradient and the update of the biases{layer}.",
         "step": f"Look at the update{layer}: how the gradients are scaled, applied and stored.",
