@@ -12,7 +12,9 @@ _GARBLED = re.compile(
         [
             "[ƒ†‡ˆ‹›˜¤¦¨¬¯¸]",  # noqa: RUF001  (rare signs, and common bytes of East Asian letters)
             "[‚‘’“”•™ŠšŒœŽžŸ][¡-ª¬-º¼-¿]|[¡-¿]{2}[À-ÿ]",  # noqa: RUF001  (one sign upon another)
-            f"[À-ÿ]{{4}}|(?<!{_LETTER})[À-ÿ]{{2,}}(?!{_LETTER})",  # words of accented letters alone
+            r"[^\x00-\x7f\xa0—…•]{4}",
+            r"(?<![^\s,;])(?:[^\x00-\x7f\xa0À-ÿ°][@-~À-ÿ]){2}",  # a sign at every other place
+            f"(?<!{_LETTER})[À-ÿ]{{2,}}(?!{_LETTER})",  # words of accented letters alone
             f"{_LETTER}[£¥³¹¾¿±][a-zà-ÿ]|[£¥‰]{_LETTER}",  # signs inside words
             r"(?<![^\s,;])[‚’”•™ŒœŸ][A-Za-zÀ-ÿ][,;\t\r\n]",  # noqa: RUF001  (a cell of one such letter)
         ]

@@ -21,7 +21,9 @@ _QUANTITY = re.compile(
     rf"(?P<sign>[-+]?)(?P<before>[{_SIGNS}]?) ?(?P<digits>[-+]?[0-9.,](?:[0-9.,' ]*[0-9])?)"
     rf"(?P<space> ?)(?P<after>[{_SIGNS}]|°[CF]?|[^\W\d_][^\W\d_]{{0,11}}[23]?(?:/[^\W\d_]{{1,4}}[23]?)?\.?)?"
 )
-_FEWEST_VALUES = 3  # two values, such as 36 months and 60 months, do as well as categories
+# A few levels that repeat, such as doses of 10 mg, 20 mg and 50 mg, do as well as categories.
+_MOST_LEVELS = 5
+_ROWS_A_LEVEL = 4
 _MOST_STRAYS = 0.1  # with more cells of other text than this share, the column is text
 
 
@@ -65,7 +67,7 @@ def with_quantities(column: Column, decimal: str | None, is_decimal_given: bool)
         are_labels = all(quantity.number[1:].isdecimal() for quantity in found.values())
         if are_labels and not column.number_count and len(found) <= column.word_count // 2:
             return column  # (1), (2), (3), over and over
-    elif len(found) < _FEWEST_VALUES and not has_signs and len(found) < column.word_count:
+    elif not has_signs and _are_levels(column):
         return column
     if np.any(np.nan_to_num(column.values) != 0):
         units.setdefault("", "")
@@ -79,6 +81,14 @@ def with_quantities(column: Column, decimal: str | None, is_decimal_given: bool)
     fault = (column.first_line(odd), f"the numbers have different units: {shown}. Give them all in one.")
     mixed = replace(column, holds_categories=True, faults=(*column.faults, fault))
     return replace(mixed, as_written=column)
+
+
+def _are_levels(column: Column) -> bool:
+    levels = len(column.words) + len(column.distinct_numbers)
+    rows = column.word_count + column.number_count
+    if levels <= 2:
+        return column.is_text and rows > levels
+    return column.is_text and levels <= _MOST_LEVELS and rows >= _ROWS_A_LEVEL * levels
 
 
 def _quantities(column: Column) -> dict[int, Quantity]:

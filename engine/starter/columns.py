@@ -123,6 +123,9 @@ def _why_numbers_are_unfit(column: Column, words: list[str], present: int) -> Un
         return None
     is_named_code = bool(words) and words[-1] in _CODE_WORDS
     is_named_id = bool(words) and (words[-1] in _ID_WORDS or words in _ROW_NUMBERS)
+    counts_rows = bool(np.all(np.diff(values) == 1))
+    if words and words[-1].endswith("id") and counts_rows:  # PASSENGERID, but not every `paid`
+        return Unfit.ID
     is_unnamed_first = not column.header and column.number == 1
     if not (is_named_code or is_named_id or is_unnamed_first):
         return None
@@ -132,7 +135,6 @@ def _why_numbers_are_unfit(column: Column, words: list[str], present: int) -> Un
         return Unfit.CODE if are_all_different or distinct > _MANY_VALUES else None
     if is_named_id:
         return Unfit.ID if are_all_different or (words[-1] == "id" and distinct > _MANY_VALUES) else None
-    counts_rows = bool(np.all(np.diff(values) == 1))
     # Prices and the like are long too, but they tend to be round.
     is_serial = are_all_different and np.median(values) >= _LONG_NUMBER and np.mean(values % 10 == 0) < 0.5
     return Unfit.ID if present >= _FEW_ROWS and (counts_rows or is_serial) else None

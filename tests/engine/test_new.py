@@ -93,6 +93,12 @@ def test_names_and_dates_are_left_out_however_they_are_spelled(folder, spelling)
     assert "who as names or free text; when as a date or time" in out
 
 
+@pytest.mark.parametrize("name", ["PassengerId", "PASSENGERID", "passenger_id", "Unnamed: 0", ""])
+def test_ids_are_left_out_however_they_are_named(folder, name):
+    rows = [[n + 1, n * n, n % 2] for n in range(12)]
+    assert new(written(folder, [[name, "paid", "ok"], *rows]))[0].inputs == ("paid",)
+
+
 def test_a_count_with_one_word_in_it_is_categories(folder):
     rows = [[("2", "3", "4", "5more")[n % 4], "ab"[n % 2]] for n in range(16)]
     assert len(new(written(folder, [["doors", "class"], *rows]))[0].inputs) == 4

@@ -188,6 +188,12 @@ def test_words_that_start_with_a_digit_stay_categories(folder, cells):
     assert set(scenario(path, target="side").dataset.fields[0].categories) == set(cells)
 
 
+@pytest.mark.parametrize("levels", [["10 mg", "20 mg", "50 mg"], ["1 l", "2 l", "500 ml"]])
+def test_a_few_levels_that_repeat_are_categories(folder, levels):
+    path = with_column(folder, [level for level in levels for _ in range(4)])
+    assert list(scenario(path, target="side").dataset.fields[0].categories) == levels
+
+
 def test_amounts_may_still_be_categories(folder):
     path = with_column(folder, ["5 mg", "10 mg", "20 mg"])
     assert scenario(path, 3).dataset.classes == ("10 mg", "20 mg", "5 mg")
