@@ -79,6 +79,6 @@ def test_the_tables_are_complete():
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.stem)
 def test_links_lead_somewhere(path):
-    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", path.read_text("utf-8")):
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", path.read_text("utf-8")):
         text = (path.parent / (file or path.name)).read_text("utf-8")
         assert not anchor or f"## {anchor.replace('-', ' ')}\n" in text.lower()

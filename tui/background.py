@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from deltastep.engine.waiting import watched
+
 T = TypeVar("T")
 Post = Callable[[Callable[[], object]], object]  # runs a function on the screen's thread
 Tell = Callable[[str], None]
@@ -23,6 +25,7 @@ class Job:
     label: str
     started: float = field(default_factory=time.monotonic)
     is_cancelled: bool = False
+    share: float | None = None
 
     @property
     def is_noticeable(self) -> bool:
@@ -32,6 +35,12 @@ class Job:
         if self.is_cancelled:
             raise Cancelled
         self.label = label
+        self.share = None
+
+    def watch(self, share: float | None) -> None:
+        """Called from within one long pass over the rows."""
+        self.tell(self.label)
+        self.share = share
 
 
 def _in_thread(
@@ -68,7 +77,11 @@ class Jobs:
 
             return finished
 
-        _in_thread(self.post, lambda: work(job.tell), finish(then), finish(self.failed))
+        def watched_work() -> T:
+            with watched(job.watch):
+                return work(job.tell)
+
+        _in_thread(self.post, watched_work, finish(then), finish(self.failed))
 
     def cancel(self) -> None:
         if self.current:

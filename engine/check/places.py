@@ -77,7 +77,7 @@ def _among_arrays(patterns: list[Pattern], layer: int, traces: Traces) -> Place 
 
 
 def _has_one_ratio(patterns: list[Pattern]) -> bool:
-    ratios = [pattern.ratio for pattern in patterns if pattern.shape != "unseen" and pattern.has_step]
+    ratios = [each.ratio for each in patterns if each.is_wrong or (each.shape == "right" and each.has_step)]
     known = [ratio for ratio in ratios if ratio is not None]
     return len(known) == len(ratios) > 1 and bool(np.ptp(known) < _SAME_RATIO * abs(known[0]))
 

@@ -107,7 +107,7 @@ class _Builder:
             self.size, self.deepest = size + grown, depth - 1 + levels
         elif isinstance(event, events.ScalarEvent):
             is_null = not event.style and event.value in ("", "~", "null")
-            value = None if is_null else printable(_with_pairs_joined(event.value))
+            value = None if is_null else scalar_text(event)
             self.size += len(event.value) + 1
         else:
             self.size, self.deepest = size + 1, depth
@@ -176,9 +176,11 @@ def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _with_pairs_joined(text: str) -> str:
-    """JSON escapes an emoji as two halves."""
-    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+def scalar_text(event: Any) -> str:
+    text: str = event.value
+    if not text.isascii():  # JSON escapes an emoji as two halves
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    return printable(text)
 
 
 def _splits_a_number(left: Any, right: Any) -> bool:

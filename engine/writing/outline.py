@@ -11,7 +11,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
 from ..reading.text import printable
-from ..reading.tree import tidy
+from ..reading.tree import scalar_text, tidy
 
 MERGE = "<<"
 NEWLINE = re.compile(r"\r\n|\r|\n")
@@ -153,8 +153,7 @@ class _Reader:
 
     def _read_scalar(self, node: Node, event: Any) -> None:
         if event.style or event.value not in ("", "~", "null"):
-            # JSON escapes an emoji as two halves, which the round trip joins.
-            node.value = printable(event.value.encode("utf-16", "surrogatepass").decode("utf-16", "ignore"))
+            node.value = scalar_text(event)
         # The mark of a `|` or `>` text lies past the blank lines that follow it.
         node.end = node.start + len(self.text[node.start : node.end].rstrip())
         while node.end > node.start and not printable(self.text[node.end - 1]):

@@ -3,11 +3,13 @@
 import sys
 from collections.abc import Sequence
 
-from deltastep.engine import InputError, load
+from deltastep.engine import InputError
+
+from .output import read_scenario
 
 
 def open_app(name: str | None, settings: Sequence[str], at: int) -> None:
-    scenario = load(name, settings) if name else None
+    scenario = read_scenario(name, settings) if name else None
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError(
             "The debugger needs a terminal. For text, use `deltastep run`, `trace` or `explain`."

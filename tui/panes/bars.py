@@ -111,7 +111,8 @@ def footer(session: Session, width: int, run: Callable[[str], object]) -> Line:
     job = session.jobs.current
     if job and job.is_noticeable and not session.is_playing:
         cancel = "any key cancels" if job.kind == "search" else "Esc cancels"
-        return restyled(fit([Span(f" {job.label}… ", "still bold"), Span(cancel, "dim")], width), "bar")
+        label = job.label if job.share is None else f"{job.label}; {job.share:.0%} of a pass"
+        return restyled(fit([Span(f" {label}… ", "still bold"), Span(cancel, "dim")], width), "bar")
     status = [f"▶ {SPEEDS[session.speed]:,}/s"] * session.is_playing
     status += [counted(len(session.breakpoints), "break")] * bool(session.breakpoints)
     state = Span(" · ".join(status) + " " * bool(status), "good bold")
