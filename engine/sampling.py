@@ -24,7 +24,6 @@ class Band(NamedTuple):
 
 
 class _Sample(NamedTuple):
-    value: float
     low: float
     high: float
 
@@ -48,14 +47,10 @@ class Sampler:
         travelling = len(missing) * self.marks(last).step * update_work(scenario)
         return compiler.seconds(watching + travelling)
 
-    def up_to(self, last: int) -> tuple[Integers, Floats]:
-        """The marks, and the value at each."""
-        return np.array(self.marks(last)), self._samples(last)[:, 0]
-
     def band(self, last: int) -> Band:
         """The marks, and how low and how high the value went on the way to each."""
         samples = self._samples(last)
-        return Band(np.array(self.marks(last)), samples[:, 1], samples[:, 2])
+        return Band(np.array(self.marks(last)), samples[:, 0], samples[:, 1])
 
     def _windows(self, last: int) -> list[range]:
         """For each mark, the updates that are watched."""
@@ -73,7 +68,7 @@ class Sampler:
         for window in windows:
             if window not in known:
                 values = np.concatenate([part[0] for part in self.timeline.stream([self.value], window)])
-                known[window] = _Sample(values[-1], np.fmin.reduce(values), np.fmax.reduce(values))
+                known[window] = _Sample(np.fmin.reduce(values), np.fmax.reduce(values))
         is_small = len(known) < 16 * MOST_POINTS
         self._known = known if is_small else {window: known[window] for window in windows}
         return np.array([known[window] for window in windows])

@@ -144,8 +144,8 @@ def test_the_curve_holds_each_buckets_extremes():
 
 def test_samples_are_values_of_the_run():
     timeline = Timeline(load("mazur"))
-    numbers, values = Sampler(timeline, "w5").up_to(timeline.reach(5000))
-    assert values.tolist() == [timeline[number]["w5"] for number in numbers]
+    band = Sampler(timeline, "w5").band(timeline.reach(5000))
+    assert band.low.tolist() == [timeline[number]["w5"] for number in band.updates]  # w5 only ever falls
 
 
 @pytest.mark.parametrize(
