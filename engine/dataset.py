@@ -85,6 +85,7 @@ class Dataset:
     x_scaling: Scaling = Scaling()
     target_scaling: Scaling = Scaling()
     fills_gaps: bool = False
+    totals: tuple[int, ...] = ()  # lines that were left out as they sum up the others
 
     @staticmethod
     def of_typed_rows(inputs: tuple[str, ...], rows: Rows, scale: str) -> "Dataset":

@@ -116,7 +116,8 @@ def read_dataset(spec: DataFileSpec, folder: Path, outputs: LayerSpec, report: R
     target_columns = [columns[place] for place in targets]
     columns.clear()  # so that `_encode` can free each column as it goes
     with report.at("data", "target"):
-        return _encode(table.file, path, input_columns, target_columns, spec, outputs)
+        dataset = _encode(table.file, path, input_columns, target_columns, spec, outputs)
+        return replace(dataset, totals=table.totals)
     return None
 
 

@@ -62,7 +62,11 @@ _ALIKE = 0.75  # two words that are less alike are not one word mistyped
 
 def _homes() -> dict[str, str]:
     """The section that each inner key belongs in."""
-    sections: dict[str, type[schema.Section]] = {"data": schema.RowSpec, "layers": schema.LayerSpec, "train": schema.TrainSpec}
+    sections: dict[str, type[schema.Section]] = {
+        "data": schema.RowSpec,
+        "layers": schema.LayerSpec,
+        "train": schema.TrainSpec,
+    }
     homes = {key: name for name, section in sections.items() for key in section.model_fields}
     return {"file": "data"} | homes
 

@@ -17,7 +17,7 @@ from deltastep.engine.saving import save
 from deltastep.engine.scenario import Source
 from deltastep.engine.starter import STARTER, Draft, Wishes, for_data
 
-from .output import write
+from .output import status_line, write
 from .shell import command_line
 
 STARTER_NAME = "my-network"
@@ -44,11 +44,13 @@ def new(
         raise click.UsageError("These options need a data file.")
     output = output or _default_output(datafile, force)
     _confirm_writing(output, force)
-    if datafile:
-        draft = for_data(datafile, output, Wishes(target, kind, match_case, Hints(**hints)))
-    else:
-        draft = Draft(STARTER, [])
-    save(from_text(Source(output.stem, output, draft.text, settings=tuple(settings))), output)
+    with status_line("Reading") as show:
+        if datafile:
+            draft = for_data(datafile, output, Wishes(target, kind, match_case, Hints(**hints)))
+        else:
+            draft = Draft(STARTER, [])
+        show("Trying the scenario")
+        save(from_text(Source(output.stem, output, draft.text, settings=tuple(settings))), output)
     name = printable(str(output))
     argument = f"./{name}" if name.startswith("-") else name
     step = command_line(["deltastep", argument])

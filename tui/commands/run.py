@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from deltastep.engine import Timeline, Update
-from deltastep.engine.errors import counted
+from deltastep.engine.errors import counted, listed
 from deltastep.engine.expectations import Outcome, check_expectations
 from deltastep.engine.numbers import plain
 from deltastep.engine.trying import test_rows
@@ -44,6 +44,8 @@ def _report(timeline: Timeline, update: Update, outcomes: list[Outcome]) -> Iter
     )
     if scenario.dataset and scenario.dataset.left_out:
         yield f"Left out for missing values: {counted(len(scenario.dataset.left_out), 'row')}"
+    if scenario.dataset and scenario.dataset.totals:
+        yield f"Left out as totals: line {listed(scenario.dataset.totals)}"
     yield "\nParameters"
     shown = list(
         islice(layout.parameters(), MOST_PARAMETERS if layout.parameter_count <= MOST_PARAMETERS else 10)

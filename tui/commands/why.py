@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from textwrap import wrap
 
-from deltastep.engine import Timeline, load
+from deltastep.engine import Timeline
 from deltastep.engine.why import Finding, diagnose
 
 from . import output
@@ -13,8 +13,9 @@ WIDTH = 96
 
 
 def why(name: str, settings: Sequence[str], as_json: bool) -> None:
-    with output.status_line() as show:
-        findings = diagnose(Timeline(load(name, settings)), show)
+    timeline = Timeline(output.read_scenario(name, settings))
+    with output.status_line("Examining the run") as show:
+        findings = diagnose(timeline, show)
     if as_json:
         entries = [{"id": each.id, "says": each.says, "set": list(each.settings)} for each in findings]
         output.write([output.as_json({"findings": entries})])
