@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from deltastep.engine import compiler
+from deltastep.engine.kernel import compiler
 
 from . import checking, diagnosing, files, history, peers, screen, tables, training
 

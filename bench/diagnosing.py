@@ -1,7 +1,7 @@
 """`why`: whether its first advice mends scenarios that were broken at random, and its speed"""
 
 from deltastep.engine import Timeline, load
-from deltastep.engine.why import diagnose
+from deltastep.engine.diagnose import diagnose
 from deltastep.scenarios import COURSE
 
 from .tools import command, report, scenario_like_c, written

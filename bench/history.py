@@ -3,8 +3,8 @@
 import random
 
 from deltastep.engine import Timeline, load
-from deltastep.engine.expression import condition
-from deltastep.engine.search import search
+from deltastep.engine.common.expression import condition
+from deltastep.engine.run.search import search
 
 from .tools import command, report, seconds
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from deltastep.engine import InputError, Timeline, load
-from deltastep.engine.starter import Wishes, for_data
-from deltastep.engine.starter.plan import plan_for
+from deltastep.engine.files.starter import Wishes, for_data
+from deltastep.engine.files.starter.plan import plan_for
 
 from .tools import report
 

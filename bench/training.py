@@ -3,8 +3,8 @@
 from statistics import geometric_mean
 
 from deltastep.engine import Timeline, load
-from deltastep.engine.why.case import Case
-from deltastep.engine.why.start import try_seeds
+from deltastep.engine.diagnose.case import Case
+from deltastep.engine.diagnose.start import try_seeds
 
 from .tools import ROWS, c_loop, command, name_of, report, scenario_like_c, seconds, written
 

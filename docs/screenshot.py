@@ -5,7 +5,7 @@ from html import escape
 from pathlib import Path
 
 from deltastep.engine import load
-from deltastep.tui.app import DeltastepApp
+from deltastep.tui.app.app import DeltastepApp
 
 WIDE, HIGH, MARGIN = 9, 19, 10
 # Fonts disagree on these, so they are drawn: each stroke runs from the cell's centre to an edge.

@@ -4,14 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .errors import InputError
-    from .loading import load
-    from .scenario import Scenario
-    from .timeline import Timeline
-    from .update import Update
+    from .common.errors import InputError
+    from .files.loading import load
+    from .model.scenario import Scenario
+    from .run.timeline import Timeline
+    from .run.update import Update
 
 __all__ = ["InputError", "Scenario", "Timeline", "Update", "load"]
-_HOMES = dict(zip(__all__, ["errors", "scenario", "timeline", "update", "loading"], strict=True))
+_HOMES = dict(
+    zip(
+        __all__,
+        ["common.errors", "model.scenario", "run.timeline", "run.update", "files.loading"],
+        strict=True,
+    )
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from deltastep.engine import InputError, Timeline, load
-from deltastep.engine.why import diagnose
+from deltastep.engine.diagnose import diagnose
 
 # Errors as shares of the targets' variance.
 WORKS_BELOW = 0.05

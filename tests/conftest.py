@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from deltastep.engine import compiler
+from deltastep.engine.kernel import compiler
 
 settings.register_profile(
     "quick",

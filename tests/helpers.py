@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
-from deltastep.engine import compiler, load
-from deltastep.tui import cli
-from deltastep.tui.changes import Changes
-from deltastep.tui.page import compose
-from deltastep.tui.scenario_file import ScenarioFile
-from deltastep.tui.session import Session
+from deltastep.engine import load
+from deltastep.engine.kernel import compiler
+from deltastep.tui.cli import main as cli
+from deltastep.tui.panes.page import compose
+from deltastep.tui.state.changes import Changes
+from deltastep.tui.state.scenario_file import ScenarioFile
+from deltastep.tui.state.session import Session
 
 TESTS = Path(__file__).parent
 CASES = sorted((TESTS / "cases").glob("*.yaml"))

@@ -10,9 +10,9 @@ from helpers import TESTS, command
 
 from deltastep.engine import load
 from deltastep.engine.check.causes import CATALOGUE
-from deltastep.engine.reading import schema
-from deltastep.tui.actions import ACTIONS
-from deltastep.tui.app import DeltastepApp
+from deltastep.engine.files.reading import schema
+from deltastep.tui.app.app import DeltastepApp
+from deltastep.tui.state.actions import ACTIONS
 
 DOCS = TESTS.parent / "docs"
 PAGES = [TESTS.parent / "README.md", *sorted(DOCS.glob("*.md"))]

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from ..memory import Floats
-from ..scenario import Scenario
+from ..kernel.memory import Floats
+from ..model.scenario import Scenario
 from .functions import slope_at
 from .mistakes import (
     Mistake,

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..layout import Layout
-from ..memory import Flags, Floats, Integers
+from ..kernel.memory import Flags, Floats, Integers
+from ..model.layout import Layout
 from .interval import Interval, Numbers
 from .quantities import KINDS, OF_PARAMETERS, OF_ROWS, Array, Column
 from .replay import Key, Record

@@ -7,10 +7,10 @@ from functools import partial
 
 import numpy as np
 
-from ..layout import Layout
-from ..memory import Floats
-from ..network import starting_weights, with_start
-from ..scenario import Layer, Scenario
+from ..kernel.memory import Floats
+from ..model.layout import Layout
+from ..model.network import starting_weights, with_start
+from ..model.scenario import Layer, Scenario
 from .claims import Claims
 from .quantities import KINDS, OF_PARAMETERS
 from .replay import LayerPass

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..layout import Layout
-from ..memory import Flags, Floats, Integers
+from ..kernel.memory import Flags, Floats, Integers
+from ..model.layout import Layout
 from .claims import UNPLACED, Claims
 from .interval import Interval, Numbers
 from .quantities import MEASURES

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from ..errors import InputError, Problem
-from ..reading.text import encoding_of, printable
-from ..timeline import Timeline
+from ..common.errors import InputError, Problem
+from ..files.reading.text import encoding_of, printable
+from ..run.timeline import Timeline
 from .claims import Claims, Source
 from .logs import PART_CELLS, Log
 from .pages import COMMENTS, Page, is_statement

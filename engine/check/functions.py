@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..kernel import LEAK, TIE
-from ..memory import Floats
+from ..kernel.memory import Floats
+from ..kernel.training import LEAK, TIE
 from .interval import Interval, Numbers, apply, middle_of
 
 Function = Callable[[Floats], Floats]

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..errors import InputError, Problem
-from ..timeline import Timeline
+from ..common.errors import InputError, Problem
+from ..run.timeline import Timeline
 from .allowances import FEW_UPDATES
 from .causes import EARLY_ROWS, FOR_A_PAIR, TO_BE_SURE, Fit, find_causes
 from .claims import Claims

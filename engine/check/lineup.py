@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import compiler
-from ..machine import update_work
-from ..memory import Flags, Floats
-from ..scenario import Scenario
-from ..timeline import Timeline
+from ..kernel import compiler
+from ..kernel.memory import Flags, Floats
+from ..model.scenario import Scenario
+from ..run.machine import update_work
+from ..run.timeline import Timeline
 from .claims import Claims
 from .quantities import KINDS
 from .replay import Batch, LayerPass, Replay

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError, Problem, quoted
-from ..memory import Integers
-from ..numbers import END
-from ..reading.delimited import find_separator, looks_numeric, split, usual_width
-from ..reading.text import printable
+from ..common.errors import InputError, Problem, quoted
+from ..common.numbers import END
+from ..files.reading.delimited import find_separator, looks_numeric, split, usual_width
+from ..files.reading.text import printable
+from ..kernel.memory import Integers
 from .claims import Claims
 from .pages import COMMENTS
 from .quantities import MEASURES, Quantity

@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..common.numbers import MINUS, show
 from ..explain.steps import Step
-from ..layout import Layout
-from ..memory import Flags, Floats, Integers
-from ..numbers import MINUS, show
-from ..scenario import Scenario
+from ..kernel.memory import Flags, Floats, Integers
+from ..model.layout import Layout
+from ..model.scenario import Scenario
 from .claims import Claims
 from .quantities import KINDS, OF_PARAMETERS, OF_ROWS
 

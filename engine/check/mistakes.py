@@ -9,8 +9,8 @@ from functools import partial
 
 import numpy as np
 
-from ..memory import Floats
-from ..scenario import Scenario
+from ..kernel.memory import Floats
+from ..model.scenario import Scenario
 from .functions import activate, slope_at
 from .places import Part
 from .replay import LayerPass, is_bias_row

@@ -3,9 +3,9 @@
 import re
 from difflib import get_close_matches
 
-from ..errors import InputError, listed, quoted
-from ..layout import Unit
-from ..scenario import Scenario
+from ..common.errors import InputError, listed, quoted
+from ..model.layout import Unit
+from ..model.scenario import Scenario
 from .quantities import OF_PARAMETERS, Array, Quantity
 
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉∆′’⁺𝛿", "0123456789Δ''+δ")

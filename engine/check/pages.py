@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import InputError, quoted
-from ..network import starting_weights
-from ..numbers import PLAIN_SIGNS, UNSIGNED, read_number
+from ..common.errors import InputError, quoted
+from ..common.numbers import PLAIN_SIGNS, UNSIGNED, read_number
+from ..model.network import starting_weights
 from .claims import Claims
 from .notation import is_marked_as_new
 from .quantities import GIVEN, Quantity

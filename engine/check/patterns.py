@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from ..memory import Flags, Floats, Integers
-from ..scenario import Scenario
+from ..kernel.memory import Flags, Floats, Integers
+from ..model.scenario import Scenario
 from .marks import RIGHT, Marks
 from .quantities import array_name
 

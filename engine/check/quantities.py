@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import InputError
-from ..layout import Layout, Parameter, Unit
-from ..memory import Integers
+from ..common.errors import InputError
+from ..kernel.memory import Integers
+from ..model.layout import Layout, Parameter, Unit
 
 # In the order of computation.
 KINDS = (

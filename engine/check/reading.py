@@ -6,9 +6,9 @@ from itertools import product
 
 import numpy as np
 
-from ..memory import Flags
-from ..network import with_start
-from ..timeline import Timeline
+from ..kernel.memory import Flags
+from ..model.network import with_start
+from ..run.timeline import Timeline
 from . import precision
 from .claims import Claims
 from .following import right_values

@@ -13,8 +13,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..layout import Block, Layout
-from ..memory import Floats, Integers, Network
+from ..kernel.memory import Floats, Integers, Network
+from ..model.layout import Block, Layout
 from .functions import activate, cross_entropy, slope_at
 from .interval import Interval, Numbers, joined, rearranged, transposed, where
 

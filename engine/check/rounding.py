@@ -5,8 +5,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..memory import Flags, Floats
-from ..scenario import Scenario
+from ..kernel.memory import Flags, Floats
+from ..model.scenario import Scenario
 from .claims import Claims
 from .interval import Interval, Numbers, where
 from .quantities import AFTER_THE_STEP, GIVEN

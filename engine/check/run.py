@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import memory as c
-from ..layout import Layout
-from ..machine import NO_CELLS, Machine
-from ..memory import Floats, Integers, Network
-from ..timeline import Timeline
+from ..kernel import memory as c
+from ..kernel.memory import Floats, Integers, Network
+from ..model.layout import Layout
+from ..run.machine import NO_CELLS, Machine
+from ..run.timeline import Timeline
 from .claims import Claims
 from .interval import Numbers, joined, rearranged
 from .quantities import KINDS

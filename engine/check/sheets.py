@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError, Problem, quoted
-from ..memory import Floats, Integers
-from ..numbers import END, PLAIN_SIGNS, read_count, read_number
-from ..reading.delimited import MISSING
-from ..scenario import Scenario
+from ..common.errors import InputError, Problem, quoted
+from ..common.numbers import END, PLAIN_SIGNS, read_count, read_number
+from ..files.reading.delimited import MISSING
+from ..kernel.memory import Floats, Integers
+from ..model.scenario import Scenario
 from .claims import UNPLACED, Claims, Source
 from .notation import Notation
 from .quantities import KINDS, OF_PARAMETERS, OF_ROWS, Array, Column, Quantity

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..scenario import Scenario
+from ..model.scenario import Scenario
 from .marking import Tally
 from .marks import FOLLOWS, Marks, Value
 from .patterns import Pattern

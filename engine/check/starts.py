@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..memory import Flags, Integers
+from ..kernel.memory import Flags, Integers
 from .claims import Claims
 from .drift import Drift
 from .interval import Interval, joined, where

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from ..memory import Floats
-from ..scenario import Scenario
+from ..kernel.memory import Floats
+from ..model.scenario import Scenario
 from .claims import Claims
 from .places import Part
 from .replay import LayerPass

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..memory import Floats
+from ..kernel.memory import Floats
 from .marks import Marks
 from .replay import LayerPass, Replay
 from .run import MOST_CELLS, Part, Run

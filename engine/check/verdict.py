@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from ..timeline import Timeline
+from ..run.timeline import Timeline
 from .causes import Fit
 from .evidence import Doubt
 from .marking import Tally

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..errors import counted, listed, quoted
-from ..numbers import brief, show
-from ..scenario import Scenario
+from ..common.errors import counted, listed, quoted
+from ..common.numbers import brief, show
+from ..model.scenario import Scenario
 from .causes import TO_BE_SURE, Fit
 from .claims import Claims
 from .marks import FOLLOWS, Marks

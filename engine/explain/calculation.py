@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from .. import memory as c
-from ..layout import Parameter, Unit
-from ..update import Update
+from ..kernel import memory as c
+from ..model.layout import Parameter, Unit
+from ..run.update import Update
 from . import parameters
 from .estimate import Estimate, finite_difference
 from .steps import Step, Steps

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from ..errors import listed
-from ..numbers import show
-from ..update import Update
+from ..common.errors import listed
+from ..common.numbers import show
+from ..run.update import Update
 from .calculation import Explainer
 from .steps import Step
 from .terms import Equation

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import memory as c
-from ..layout import Parameter
-from ..machine import Snapshot
-from ..numbers import show
-from ..update import Update
+from ..common.numbers import show
+from ..kernel import memory as c
+from ..model.layout import Parameter
+from ..run.machine import Snapshot
+from ..run.update import Update
 
 
 class Estimate(NamedTuple):

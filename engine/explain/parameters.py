@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..layout import Parameter
-from ..memory import Floats
-from ..unchanged import REASONS
-from ..update import Update
+from ..kernel.memory import Floats
+from ..model.layout import Parameter
+from ..run.unchanged import REASONS
+from ..run.update import Update
 from .terms import (
     Equation,
     Known,

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..update import Update
+from ..run.update import Update
 
 
 class Step(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..numbers import MINUS, show
+from ..common.numbers import MINUS, show
 
 MOST_TERMS = 12
 _LATEX_SIGNS = {

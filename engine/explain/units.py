@@ -7,11 +7,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .. import memory as c
-from ..kernel import LEAK
-from ..layout import Block
-from ..memory import Floats
-from ..update import Update
+from ..kernel import memory as c
+from ..kernel.memory import Floats
+from ..kernel.training import LEAK
+from ..model.layout import Block
+from ..run.update import Update
 from .terms import (
     Equation,
     Known,

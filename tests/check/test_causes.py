@@ -9,8 +9,8 @@ from textbook import Textbook
 from vectorised import BUGS as ARRAY_BUGS
 from vectorised import problem, train
 
-from deltastep.engine.bundled import bundled_path
 from deltastep.engine.check import report, wording
+from deltastep.engine.files.bundled import bundled_path
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from textbook import Textbook
 from vectorised import problem, train
 
 from deltastep.engine import Timeline, load
-from deltastep.engine.bundled import bundled_path
 from deltastep.engine.check import report
+from deltastep.engine.files.bundled import bundled_path
 
 FAULTS = TESTS / "faults/check"
 

@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 from helpers import neuron
 
-from deltastep.engine import Timeline, compiler, load
-from deltastep.engine.waiting import watched
+from deltastep.engine import Timeline, load
+from deltastep.engine.common.waiting import watched
+from deltastep.engine.kernel import compiler
 
 # A small function stands in for the kernel, which takes seconds to compile.
 PROGRAM = """

@@ -5,7 +5,7 @@ import pytest
 from helpers import command
 
 from deltastep.engine import InputError, Timeline, load
-from deltastep.engine.trying import read_input, write_input
+from deltastep.engine.analysis.predictions import read_input, write_input
 
 HEADER = ["größe", "mass", "kind"]
 ROWS = [["1.5", "-1234.25", "oak"], ["2", "0.125", "elm"], ["3.75", "7", "oak"], ["0.5", "1e-3", "fir"]]

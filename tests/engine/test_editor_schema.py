@@ -4,7 +4,7 @@ import jsonschema
 import pytest
 
 from deltastep.engine import InputError, load
-from deltastep.engine.reading import schema
+from deltastep.engine.files.reading import schema
 
 VALIDATOR = jsonschema.Draft202012Validator(schema.json_schema())
 

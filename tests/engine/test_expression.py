@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deltastep.engine import InputError, load
-from deltastep.engine.expression import condition
-from deltastep.engine.numbers import read_count, read_number, show
+from deltastep.engine.common.expression import condition
+from deltastep.engine.common.numbers import read_count, read_number, show
 
 SPELL = load("mazur").layout.spell
 NOW, BEFORE = {"w1": 2.0, "w2": -3.0, "mse": math.nan}, {"w1": -1.0}

@@ -6,9 +6,9 @@ import pytest
 from helpers import AND, XOR, command, neuron
 
 from deltastep.engine import InputError, Timeline, load
-from deltastep.engine.expectations import check_expectations
-from deltastep.engine.expression import condition
-from deltastep.engine.search import search
+from deltastep.engine.analysis.expectations import check_expectations
+from deltastep.engine.common.expression import condition
+from deltastep.engine.run.search import search
 
 PLAIN = "layers: [{units: 1}]\ntrain: {rate: 0.1, epochs: 2}\n"
 ROW = "data: [{x: [1, 2], target: 1}]\n"

@@ -8,7 +8,7 @@ from helpers import AND, CASES, neuron, random_scenario, uncompiled
 from textbook import Textbook
 
 from deltastep.engine import Timeline, load
-from deltastep.engine.expectations import check_expectations
+from deltastep.engine.analysis.expectations import check_expectations
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)

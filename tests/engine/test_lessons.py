@@ -4,9 +4,9 @@ import pytest
 
 from deltastep import scenarios
 from deltastep.engine import Timeline, load
-from deltastep.engine.expectations import check_expectations
-from deltastep.engine.expression import condition
-from deltastep.engine.search import search
+from deltastep.engine.analysis.expectations import check_expectations
+from deltastep.engine.common.expression import condition
+from deltastep.engine.run.search import search
 
 # For each lesson, a change under which its point would be false.
 SPOILERS = {

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from deltastep.engine import InputError, Timeline, load
-from deltastep.engine.bundled import bundled_path, course
-from deltastep.engine.reading.schema import json_schema
-from deltastep.engine.reading.text import encoding_of
+from deltastep.engine.files.bundled import bundled_path, course
+from deltastep.engine.files.reading.schema import json_schema
+from deltastep.engine.files.reading.text import encoding_of
 
 CLEAN = """\
 title: Café

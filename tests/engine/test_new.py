@@ -7,8 +7,8 @@ import pytest
 from helpers import TESTS, command
 
 from deltastep.engine import Timeline, load
-from deltastep.engine.starter import sizing
-from deltastep.tui.commands.shell import command_line
+from deltastep.engine.files.starter import sizing
+from deltastep.tui.cli.shell import command_line
 
 FAULTS = TESTS / "faults" / "data"
 

@@ -12,14 +12,15 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 from styled_yaml import Style
 
-from deltastep.engine import InputError, Timeline, load, saving
-from deltastep.engine.bundled import bundled_path, course
-from deltastep.engine.expression import condition
-from deltastep.engine.reading import tree
-from deltastep.engine.saving import WouldOverwrite, path_from, save
-from deltastep.engine.scenario import Edit, Training
-from deltastep.engine.writing.comparing import first_difference
-from deltastep.engine.writing.splicing import spliced
+from deltastep.engine import InputError, Timeline, load
+from deltastep.engine.common.expression import condition
+from deltastep.engine.files import saving
+from deltastep.engine.files.bundled import bundled_path, course
+from deltastep.engine.files.reading import tree
+from deltastep.engine.files.saving import WouldOverwrite, path_from, save
+from deltastep.engine.files.writing.comparing import first_difference
+from deltastep.engine.files.writing.splicing import spliced
+from deltastep.engine.model.scenario import Edit, Training
 
 SEEDS = st.integers(0, 10**6)
 EDIT = Edit(1, "w1", 0.25)

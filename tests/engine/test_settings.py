@@ -5,9 +5,9 @@ import pytest
 from helpers import neuron, random_scenario
 
 from deltastep.engine import InputError, Timeline, load
-from deltastep.engine.loading import with_settings
-from deltastep.engine.scenario import Edit
-from deltastep.engine.trying import read_input
+from deltastep.engine.analysis.predictions import read_input
+from deltastep.engine.files.loading import with_settings
+from deltastep.engine.model.scenario import Edit
 
 ROWS = [{"x": [1, 100], "target": 1}, {"x": [3, 500], "target": 2}]
 

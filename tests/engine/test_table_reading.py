@@ -11,9 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deltastep.engine import InputError, load
-from deltastep.engine.reading import arff, workbook
-from deltastep.engine.reading.table import Hints, read_table
-from deltastep.engine.trying import read_input
+from deltastep.engine.analysis.predictions import read_input
+from deltastep.engine.files.reading import arff, workbook
+from deltastep.engine.files.reading.table import Hints, read_table
 
 FAULTS = TESTS / "faults" / "data"
 

@@ -9,10 +9,10 @@ import pytest
 from helpers import AND, XOR, neuron, random_scenario
 
 from deltastep.engine import Timeline, load
-from deltastep.engine.expression import condition
-from deltastep.engine.sampling import Sampler
-from deltastep.engine.scenario import Edit
-from deltastep.engine.search import search
+from deltastep.engine.common.expression import condition
+from deltastep.engine.model.scenario import Edit
+from deltastep.engine.run.sampling import Sampler
+from deltastep.engine.run.search import search
 
 
 def with_edits(seed):

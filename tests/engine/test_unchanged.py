@@ -3,7 +3,7 @@ from helpers import neuron, random_scenario
 
 from deltastep.engine import Timeline, load
 from deltastep.engine.explain.parameters import remark
-from deltastep.engine.trace import trace
+from deltastep.engine.run.trace import trace
 
 ROW = [{"x": [1, 0], "target": 1}]
 

@@ -8,9 +8,9 @@ from breaking import TUNED_ON, broken, end_of, follow, working
 from helpers import AND, TESTS, XOR, command, neuron, random_scenario
 
 from deltastep.engine import Timeline, load
-from deltastep.engine.why import diagnose
-from deltastep.engine.why.phrases import percent
-from deltastep.engine.why.separability import overlap
+from deltastep.engine.diagnose import diagnose
+from deltastep.engine.diagnose.phrases import percent
+from deltastep.engine.diagnose.separability import overlap
 
 LESSONS = {
     "learned": ["linear-neuron", "mazur", "perceptron-and", "xor-feature", "xor-hidden", "nine-by-eight"],

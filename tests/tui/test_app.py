@@ -7,8 +7,8 @@ from helpers import AND, neuron
 from textual import events
 
 from deltastep.engine import load
-from deltastep.tui.actions import ACTIONS
-from deltastep.tui.app import DeltastepApp
+from deltastep.tui.app.app import DeltastepApp
+from deltastep.tui.state.actions import ACTIONS
 
 
 def in_a_loop(test):

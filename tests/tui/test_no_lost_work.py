@@ -12,11 +12,12 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from deltastep.engine import InputError, load
-from deltastep.engine.saving import WouldOverwrite
-from deltastep.tui import board, rescue
-from deltastep.tui.app import DeltastepApp
-from deltastep.tui.changes import Changes
-from deltastep.tui.running import run_to_the_end
+from deltastep.engine.files.saving import WouldOverwrite
+from deltastep.tui.app import board
+from deltastep.tui.app.app import DeltastepApp
+from deltastep.tui.app.running import run_to_the_end
+from deltastep.tui.state import rescue
+from deltastep.tui.state.changes import Changes
 
 
 @pytest.fixture
@@ -158,8 +159,8 @@ def test_a_fault_in_a_dialog_a_key_or_a_job_does_not_end_the_app(mine, monkeypat
 
     async def steps(app, press):
         monkeypatch.setattr(Changes, "toggle_breakpoint", broken)
-        monkeypatch.setattr("deltastep.engine.why.diagnose", broken)
-        monkeypatch.setattr("deltastep.tui.dialogs.flows.fields_of", broken)
+        monkeypatch.setattr("deltastep.engine.diagnose.diagnose", broken)
+        monkeypatch.setattr("deltastep.tui.app.dialogs.flows.fields_of", broken)
         for keys in (["b", "x", "enter"], ["w"], ["t"]):
             assert "IndexError" in await press(*keys)
             assert "IndexError" not in await press("escape")

@@ -6,7 +6,7 @@ import pytest
 from helpers import AND, TESTS, Driver, neuron, random_scenario
 
 from deltastep.scenarios import COURSE
-from deltastep.tui.drawing import width_of
+from deltastep.tui.render.drawing import width_of
 
 MAZUR = ["0.149780716", "0.199561432", "0.249751144", "0.299502287"]
 MAZUR += ["0.358916480", "0.408666186", "0.511301270", "0.561370121"]

@@ -6,8 +6,8 @@ import pytest
 from helpers import Driver
 
 from deltastep.engine import InputError, Timeline, load
-from deltastep.engine.bundled import bundled_path
-from deltastep.engine.sampling import Sampler
+from deltastep.engine.files.bundled import bundled_path
+from deltastep.engine.run.sampling import Sampler
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import pytest
 from helpers import TESTS, XOR, Driver, neuron
 
 from deltastep.engine import Timeline, load
-from deltastep.engine.why import diagnose
-from deltastep.tui.app import DeltastepApp
+from deltastep.engine.diagnose import diagnose
+from deltastep.tui.app.app import DeltastepApp
 
 
 def apply_first(driver):

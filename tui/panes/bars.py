@@ -5,12 +5,12 @@ from functools import partial
 
 from rich.cells import cell_len
 
-from deltastep.engine.errors import counted
+from deltastep.engine.common.errors import counted
 
-from ..actions import footer_actions
-from ..changes import Changes
-from ..drawing import Line, Span, cut, fit, restyled, width_of, wrap
-from ..session import SPEEDS, Session
+from ..render.drawing import Line, Span, cut, fit, restyled, width_of, wrap
+from ..state.actions import footer_actions
+from ..state.changes import Changes
+from ..state.session import SPEEDS, Session
 
 
 def header(changes: Changes, width: int) -> Line:

@@ -5,11 +5,23 @@ from functools import partial
 import numpy as np
 from rich.cells import cell_len
 
+from deltastep.engine.common.numbers import show
 from deltastep.engine.explain.terms import Style
-from deltastep.engine.numbers import show
 
-from ..drawing import Drawing, Line, Span, fit, left, more, number, paragraph, restyled, sign_style, window
-from ..view import View
+from ..render.drawing import (
+    Drawing,
+    Line,
+    Span,
+    fit,
+    left,
+    more,
+    number,
+    paragraph,
+    restyled,
+    sign_style,
+    window,
+)
+from ..state.view import View
 
 UNKNOWN = Span("?", "accent bold")
 

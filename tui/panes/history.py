@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..canvas import Plot, Series
-from ..drawing import Drawing, Span
-from ..view import View
+from ..render.canvas import Plot, Series
+from ..render.drawing import Drawing, Span
+from ..state.view import View
 from .mse import FEWEST_UPDATES
 
 

@@ -5,13 +5,13 @@ from functools import lru_cache, partial
 
 from rich.cells import cell_len
 
-from deltastep.engine.memory import Floats
-from deltastep.engine.numbers import show
-from deltastep.engine.scenario import Scenario
-from deltastep.engine.trying import class_of
+from deltastep.engine.analysis.predictions import class_of
+from deltastep.engine.common.numbers import show
+from deltastep.engine.kernel.memory import Floats
+from deltastep.engine.model.scenario import Scenario
 
-from ..drawing import Drawing, Line, Span, cut, fit, left, more, restyled, right, squeeze, window
-from ..view import View
+from ..render.drawing import Drawing, Line, Span, cut, fit, left, more, restyled, right, squeeze, window
+from ..state.view import View
 
 GUTTER, MOST_COLUMNS = 7, 12
 

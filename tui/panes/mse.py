@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from deltastep.engine.numbers import show
-from deltastep.engine.timeline import Timeline
+from deltastep.engine.common.numbers import show
+from deltastep.engine.run.timeline import Timeline
 
-from ..canvas import Plot, Series
-from ..drawing import Drawing, Line, Span
-from ..view import View
+from ..render.canvas import Plot, Series
+from ..render.drawing import Drawing, Line, Span
+from ..state.view import View
 
 FEWEST_UPDATES = 16  # on the axis, so that the first steps do not rescale it
 FEWEST_EPOCHS = 6

@@ -5,14 +5,14 @@ from functools import partial
 import numpy as np
 from rich.cells import cell_len
 
+from deltastep.engine.common.numbers import brief, show
 from deltastep.engine.explain.steps import PARAMETER_KINDS, UNIT_KINDS
-from deltastep.engine.layout import Block
-from deltastep.engine.memory import Flags
-from deltastep.engine.numbers import brief, show
+from deltastep.engine.kernel.memory import Flags
+from deltastep.engine.model.layout import Block
 
-from ..canvas import Canvas
-from ..drawing import Drawing, Span, left, squeeze
-from ..view import View
+from ..render.canvas import Canvas
+from ..render.drawing import Drawing, Span, left, squeeze
+from ..state.view import View
 
 MOST_EDGES = 12  # of a layer with more, only the strongest and the lit ones are drawn
 

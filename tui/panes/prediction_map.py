@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from deltastep.engine.memory import Floats
-from deltastep.engine.numbers import brief
-from deltastep.engine.surface import MOST_ROWS, Surface, surface
+from deltastep.engine.analysis.surface import MOST_ROWS, Surface, surface
+from deltastep.engine.common.numbers import brief
+from deltastep.engine.kernel.memory import Floats
 
-from ..canvas import AXIS_WIDTH, Canvas, Plot, Series, x_axis
-from ..drawing import Drawing, Span, cut, paragraph, right
-from ..palette import CLASS_COLOURS
-from ..view import View
+from ..render.canvas import AXIS_WIDTH, Canvas, Plot, Series, x_axis
+from ..render.drawing import Drawing, Span, cut, paragraph, right
+from ..render.palette import CLASS_COLOURS
+from ..state.view import View
 
 POINTS = {1: (96,), 2: (25, 17)}
 MARKS = "○●■▲◆▼"

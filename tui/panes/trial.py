@@ -3,13 +3,13 @@
 import numpy as np
 from rich.cells import cell_len
 
-from deltastep.engine.memory import Floats
-from deltastep.engine.numbers import show
-from deltastep.engine.trying import Trial, class_of, in_own_units, test_rows, write_input
+from deltastep.engine.analysis.predictions import Trial, class_of, in_own_units, test_rows, write_input
+from deltastep.engine.common.numbers import show
+from deltastep.engine.kernel.memory import Floats
 
-from ..drawing import Drawing, Line, Span, fit, left, more, paragraph, window
-from ..session import Session
-from ..view import View
+from ..render.drawing import Drawing, Line, Span, fit, left, more, paragraph, window
+from ..state.session import Session
+from ..state.view import View
 from .inputs import grid_lines
 
 MOST_OUTPUTS = 10

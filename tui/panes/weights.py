@@ -6,12 +6,11 @@ from functools import partial
 import numpy as np
 from rich.cells import cell_len
 
+from deltastep.engine.common.numbers import brief, show
 from deltastep.engine.explain.parameters import remark, shares
-from deltastep.engine.layout import Block, Parameter
-from deltastep.engine.numbers import brief, show
+from deltastep.engine.model.layout import Block, Parameter
 
-from ..background import INSTANT
-from ..drawing import (
+from ..render.drawing import (
     Drawing,
     Line,
     Span,
@@ -26,7 +25,8 @@ from ..drawing import (
     squeeze,
     window,
 )
-from ..view import View
+from ..state.background import INSTANT
+from ..state.view import View
 
 CELL = 7
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
+from deltastep.engine.common.numbers import show
 from deltastep.engine.explain.calculation import Calculation, Explainer
 from deltastep.engine.explain.parameters import follows_delta_rule
 from deltastep.engine.explain.terms import Equation, Piece
-from deltastep.engine.numbers import show
 
-from ..drawing import Drawing, Line, Span, cut, more, paragraph, width_of, window
-from ..view import View
+from ..render.drawing import Drawing, Line, Span, cut, more, paragraph, width_of, window
+from ..state.view import View
 
 
 def draw(view: View, width: int, height: int) -> Drawing:

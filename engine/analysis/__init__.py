@@ -1,0 +1,1 @@
+"""Questions put to a run: predictions, surfaces and expectations."""

@@ -1,0 +1,96 @@
+"""Predictions for typed inputs and for test rows, in the units and words of the user's data."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..common.errors import InputError, counted, listed
+from ..common.numbers import show
+from ..kernel.memory import Floats
+from ..model.dataset import Field
+from ..model.scenario import Scenario
+from ..run.machine import Snapshot
+
+
+@dataclass(frozen=True)
+class Trial:
+    inputs: str
+    prediction: str
+    target: str  # empty where there is none
+    is_right: bool | None  # where the targets are classes
+
+
+def fields_of(scenario: Scenario) -> tuple[Field, ...]:
+    return scenario.dataset.fields if scenario.dataset else tuple(map(Field, scenario.given_inputs))
+
+
+def read_input(scenario: Scenario, text: str) -> Floats:
+    """One row for the network, from values typed in the data's own units."""
+    fields, text = fields_of(scenario), text.strip().strip("[]()")
+    # The first way of splitting that gives the right count wins, so that 0,5; 1,5 is two numbers.
+    splits = [
+        [part.strip() for part in re.split(mark, text) if part.strip()]
+        for mark in (";", r",\s+", r"[,\s]", ",", r"\s")
+    ]
+    parts = next((parts for parts in splits if len(parts) == len(fields)), None)
+    if parts is None:
+        raise InputError(
+            f"Give {counted(len(fields), 'value')}, for {listed(field.name for field in fields)}."
+        )
+    row = np.array(
+        [number for field, part in zip(fields, parts, strict=True) for number in field.encode(part)]
+    )
+    return scenario.dataset.x_scaling.apply(row) if scenario.dataset else row
+
+
+def write_input(scenario: Scenario, row: Floats, most: int | None = None) -> str:
+    """The reverse of `read_input`."""
+    given = row[: len(scenario.given_inputs)]
+    values, parts = scenario.dataset.x_scaling.undo(given) if scenario.dataset else given, []
+    for field in fields_of(scenario)[:most]:
+        width = len(field.categories)
+        # Undoing the scaling leaves noise in the last bits, most visibly where the value was 0.
+        number = round(values[0], 11) if scenario.dataset else values[0]
+        parts.append(field.categories[int(values[:width].argmax())] if width else show(number))
+        values = values[width or 1 :]
+    return ", ".join(parts) + (", …" if len(values) else "")
+
+
+def in_own_units(scenario: Scenario, outputs: Floats) -> Floats:
+    return scenario.dataset.target_scaling.undo(outputs) if scenario.dataset else outputs
+
+
+def class_of(scenario: Scenario, outputs: Floats) -> str:
+    """The class that these outputs name, or nothing where the classes have no names."""
+    layout, dataset = scenario.layout, scenario.dataset
+    if layout.one_of_many:
+        return (dataset.classes if dataset and dataset.classes else layout.outputs)[int(outputs.argmax())]
+    if dataset and len(dataset.classes) == 2 and len(outputs) == 1:
+        return dataset.classes[int(outputs[0] > (layout.class_cut or 0))]
+    return ""
+
+
+def write_outputs(scenario: Scenario, outputs: Floats, is_target: bool = False) -> str:
+    if name := class_of(scenario, outputs):
+        return name if is_target else f"{name} ({show(outputs.max(), 3)})"
+    decimals = 9 if len(outputs) <= 2 else 3
+    return ", ".join(show(value, decimals) for value in in_own_units(scenario, outputs)[:12])
+
+
+def test_rows(scenario: Scenario, network: Snapshot, places: range) -> list[Trial]:
+    test, layout = scenario.test, scenario.layout
+    x, targets = test.x[places.start : places.stop], test.targets[places.start : places.stop]
+    trials = []
+    for row, outputs, target in zip(x, network.outputs(x) if len(x) else [], targets, strict=True):
+        has_target = not np.isnan(target[0])
+        is_right = (
+            bool(layout.are_right(outputs[None], target[None])[0])
+            if has_target and layout.class_cut is not None
+            else None
+        )
+        wanted = write_outputs(scenario, target, is_target=True) if has_target else ""
+        trials.append(
+            Trial(write_input(scenario, row, 12), write_outputs(scenario, outputs), wanted, is_right)
+        )
+    return trials

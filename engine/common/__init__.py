@@ -1,0 +1,1 @@
+"""What every other folder may use: errors, numbers as text, array types and expressions."""

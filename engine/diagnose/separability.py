@@ -1,0 +1,42 @@
+"""A proof that no straight boundary separates two classes."""
+
+import numpy as np
+
+from ..kernel.memory import Flags, Floats, Integers
+
+
+def overlap(x: Floats, is_yes: Flags, has_bias: bool, fires_at_zero: bool) -> Integers | None:
+    """Rows that no boundary gets all right, or None if there is a boundary.
+
+    By Motzkin's theorem there is none exactly when weights λ ≥ 0 give Σ λ·side·x = 0, with some weight on
+    the class that may not lie on the boundary itself.
+    """
+    x = x / np.maximum(np.abs(x).max(axis=0), 1e-300)
+    if has_bias:
+        x = x - x.mean(axis=0)
+        x = np.column_stack([x / np.maximum(np.abs(x).max(axis=0), 1e-300), np.ones(len(x))])
+    matrix = np.vstack([(x * np.where(is_yes, 1.0, -1.0)[:, None]).T, is_yes != fires_at_zero])
+    wanted = np.r_[np.zeros(x.shape[1]), 1.0]
+    weights = _non_negative_least_squares(matrix, wanted)
+    return np.flatnonzero(weights > 1e-12) if np.abs(matrix @ weights - wanted).max() < 1e-12 else None
+
+
+def _non_negative_least_squares(matrix: Floats, wanted: Floats) -> Floats:
+    """The active-set method of Lawson and Hanson."""
+    weights, active = np.zeros(matrix.shape[1]), np.zeros(matrix.shape[1], np.bool_)
+    for _ in range(10 * len(matrix) + 20):
+        gains = np.where(active, 0.0, matrix.T @ (wanted - matrix @ weights))
+        if gains.max() < 1e-14:
+            break
+        active[gains.argmax()] = True
+        while active.any():
+            free = np.zeros_like(weights)
+            free[active] = np.linalg.lstsq(matrix[:, active], wanted, rcond=None)[0]
+            blocked = active & (free <= 0)
+            if not blocked.any():
+                weights = free
+                break
+            shares = weights[blocked] / np.maximum(weights[blocked] - free[blocked], 1e-300)
+            weights = weights + shares.min() * (free - weights)
+            active &= weights > 1e-15
+    return weights

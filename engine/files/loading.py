@@ -1,0 +1,144 @@
+"""Loads a scenario by its bundled name, from a path, or from a dictionary."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from ..common.errors import InputError, Problem, did_you_mean
+from ..model.dataset import Dataset
+from ..model.scenario import Edit, Scenario, Source, Training
+from .bundled import bundled_path, course
+from .reading import tree
+from .reading.build import build
+from .reading.schema import FORMAT, DataFileSpec, ScenarioSpec
+from .reading.text import printable, read_text
+from .reading.validation import Report, validate
+from .writing.files import bytes_at
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What a scenario was built from, with its settings in place, and the parts that code may replace."""
+
+    keys: tree.Keys
+    spec: ScenarioSpec
+    train: Training
+    edits: tuple[Edit, ...]
+
+
+def load(scenario: str | os.PathLike[str] | Mapping[Any, Any], settings: Iterable[str] = ()) -> Scenario:
+    """Read a scenario. `settings` are overrides such as "train.rate=0.1". Raises InputError."""
+    settings = [settings] if isinstance(settings, str) else settings
+    if isinstance(scenario, Mapping):
+        return _from_tree(tree.from_python(scenario), Source(settings=tuple(settings)), [])
+    path, name = Path(scenario), os.fspath(scenario)
+    bundled = None if os.path.isfile(path) else bundled_path(name)  # noqa: PTH113  (this one never raises)
+    if not bundled and not os.path.exists(path):  # noqa: PTH110
+        nearby = [*course(), *(found.name for found in Path().glob("*.y*ml"))]
+        hint = did_you_mean(name, nearby) if path.name == name else ""
+        raise InputError(
+            Problem(f"There is no such file or bundled scenario. {hint}".strip(), printable(name))
+        )
+    path = bundled or path
+    raw = bytes_at(path)  # before the text, so that a change in between counts as a change on disk
+    text = read_text(path, tree.LARGEST, "scenario file")
+    is_bundled = path.resolve() == bundled_path(path.stem)
+    return from_text(Source(printable(path.stem), path, text, is_bundled, tuple(settings), raw))
+
+
+def from_text(source: Source) -> Scenario:
+    parsed, problems = tree.parse(source.text, _file(source))
+    return _from_tree(parsed, source, problems)
+
+
+def with_settings(scenario: Scenario, settings: Iterable[str]) -> Scenario:
+    """What `load` gives with these further settings, were the scenario saved as it stands.
+
+    The scenario's file is not read again. Nor is its data file, unless the settings change how it is read.
+    """
+    reading, settings = scenario.reading, tuple(settings)
+    if reading is None:
+        raise InputError("Settings need a scenario that came from `load`.")
+    keys = reading.keys
+    for setting in (*_changes_since(reading, scenario), *settings):
+        keys = tree.with_setting(keys, setting)
+    source = replace(scenario.source, settings=scenario.source.settings + settings)
+    report = Report(_with_checked_rows(keys, reading), _file(source))
+    spec = validate(report)
+    return _remembering(build(spec, source, report, _same_dataset(scenario, reading.spec, spec)), keys, spec)
+
+
+def edits_setting(edits: Iterable[Edit]) -> str:
+    """The setting that gives a scenario exactly these edits."""
+    entries = [
+        f"{{after: {edit.after}, set: {{{tree.as_word(edit.key)}: {edit.value!r}}}}}" for edit in edits
+    ]
+    return f"edits=[{', '.join(entries)}]" if entries else "edits="
+
+
+def _changes_since(reading: Reading, scenario: Scenario) -> list[str]:
+    """What `Timeline.edited` and `Scenario.with_training` have changed, as settings."""
+    settings = [] if scenario.edits == reading.edits else [edits_setting(scenario.edits)]
+    for name in (each.name for each in fields(Training)):
+        value = getattr(scenario.train, name)
+        if value != getattr(reading.train, name):
+            text = f"[{', '.join(map(tree.as_word, value))}]" if isinstance(value, tuple) else value
+            settings.append(f"train.{name}={'' if text is None else text}")
+    return settings
+
+
+def _with_checked_rows(keys: tree.Keys, reading: Reading) -> tree.Keys:
+    """The tree with untouched rows in their checked form, as checking rows is most of the work."""
+    quick = tree.Keys(keys)
+    quick.places = keys.places
+    for name in ("data", "test"):
+        key = tree.key_in(keys, name)
+        if isinstance(keys.get(key), list) and keys[key] is reading.keys.get(key):
+            quick[key] = getattr(reading.spec, name)
+    return quick
+
+
+def _same_dataset(scenario: Scenario, old: ScenarioSpec, new: ScenarioSpec) -> Dataset | None:
+    """The rows already read from the data file, if reading it again would give the same."""
+
+    def way_of_reading(spec: ScenarioSpec) -> object:
+        outputs = spec.layers[-1]  # they decide how classes are coded
+        return spec.data.model_dump(exclude={"scale"}), outputs.units, outputs.activation == "sign"
+
+    has_files = isinstance(old.data, DataFileSpec) and isinstance(new.data, DataFileSpec)
+    if scenario.dataset and has_files and way_of_reading(old) == way_of_reading(new):
+        return replace(scenario.dataset, scale=new.data.scale)
+    return None
+
+
+def _remembering(scenario: Scenario, keys: tree.Keys, spec: ScenarioSpec) -> Scenario:
+    return replace(scenario, reading=Reading(keys, spec, scenario.train, scenario.edits))
+
+
+def _file(source: Source) -> str:
+    return source.name if source.bundled or source.path is None else printable(str(source.path))
+
+
+def _from_tree(parsed: Any, source: Source, problems: list[Problem]) -> Scenario:
+    if not isinstance(parsed, tree.Keys):
+        found = "The file is empty" if parsed is None else "This is not a scenario"
+        cause = (
+            f"{found}: one needs the keys layers, train and data. `deltastep new` writes one, "
+            "also for a data file."
+        )
+        raise InputError(Problem(cause, _file(source), 1))
+    for setting in source.settings:
+        parsed = tree.with_setting(parsed, setting)
+    report = Report(parsed, _file(source), problems)
+    # Before anything else, as a newer format's keys would all read as mistakes.
+    version = str(parsed.get(tree.key_in(parsed, "format")))
+    if version.isdecimal() and version.lstrip("0") not in ("", str(FORMAT)):
+        report.add(
+            ["format"],
+            f"This file is newer than format {FORMAT}, which this deltastep reads. Upgrade deltastep.",
+        )
+        report.stop_if_any()
+    spec = validate(report)
+    return _remembering(build(spec, source, report), parsed, spec)

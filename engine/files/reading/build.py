@@ -1,0 +1,329 @@
+"""Builds a Scenario from a checked file, and finds what does not fit together."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...common.errors import InputError, counted, did_you_mean, quoted
+from ...common.expression import Expression, condition, formula
+from ...common.numbers import MOST_UPDATES, read_count, typed
+from ...model.dataset import Dataset
+from ...model.edits import checked_edit
+from ...model.layout import PARAMETER
+from ...model.scenario import (
+    Expectation,
+    Layer,
+    Normal,
+    Rows,
+    Scenario,
+    Source,
+    Start,
+    Training,
+    Uniform,
+    frozen_array,
+)
+from .schema import DataFileSpec, LayerSpec, RandomSpec, RowSpec, ScenarioSpec
+from .text import one_line
+from .tree import key_in
+from .validation import Report
+
+MOST_PARAMETERS = 1_000_000
+LONGEST_EXAMPLE = 16  # weights, in a hint
+
+
+def build(spec: ScenarioSpec, source: Source, report: Report, dataset: Dataset | None = None) -> Scenario:
+    """`dataset` is the data file's rows, where they have been read already."""
+    last = spec.layers[-1]
+    outputs = _count(last)
+    if isinstance(spec.data, DataFileSpec) and spec.scale != "none":
+        report.add(["scale"], "This is for typed rows. With a data file, write it as data.scale.")
+    if isinstance(spec.data, DataFileSpec) and dataset is None:
+        from .data_file import read_dataset
+
+        folder = source.path.parent if source.path else Path()
+        with report.at("data", "file"):
+            dataset = read_dataset(spec.data, folder, last, report)
+        if dataset is None:
+            report.stop_if_any()
+    given = dataset.inputs if dataset else tuple(f"x{i + 1}" for i in range(_usual_width(spec)))
+    if spec.inputs and len(spec.inputs) != len(given):
+        report.add(
+            ["inputs"], f"It has {counted(len(spec.inputs), 'name')} for {counted(len(given), 'input')}."
+        )
+    if len(given) == 1 and not dataset and not spec.inputs and not isinstance(spec.layers[0].weights, list):
+        _refuse_spaced_numbers(report)
+    given = tuple(spec.inputs) if len(spec.inputs) == len(given) else given
+    if spec.grid and len(given) % spec.grid:
+        report.add(["grid"], f"{counted(len(given), 'input')} do not fill rows of {spec.grid}.")
+
+    inputs = (*given, *spec.features)
+    layers = _layers(spec, len(inputs), report)
+    settings = spec.train.model_dump(exclude={"until", "freeze", "batch"})
+    train = Training(
+        **settings, batch=MOST_UPDATES if spec.train.batch == "all" else max(spec.train.batch, 1)
+    )
+    if spec.train.batch != "all" and spec.train.batch < 1:
+        report.add(["train", "batch"], "It must be 1 or more, or 'all'.")
+    nothing = Rows(frozen_array(np.zeros((0, len(inputs)))), frozen_array(np.zeros((0, outputs))))
+    scenario = Scenario(
+        inputs, layers, train, nothing, nothing, one_line(spec.title) or source.name, one_line(spec.about),
+        features=_features(spec, given, report), grid=spec.grid, source=source,
+    )  # fmt: skip
+    if dataset:
+        scenario = scenario.with_dataset(dataset)
+        if spec.test and len(scenario.test):
+            report.add(["test"], "Test rows come from here or from data.test, not from both.")
+    else:
+        scenario = replace(scenario, data=_rows(scenario, spec.data, "data", report))
+        if spec.scale != "none" and not report.problems:
+            dataset = Dataset.of_typed_rows(given, scenario.data, spec.scale)
+            scenario = scenario.with_dataset(dataset)
+    if spec.test:
+        test = _rows(scenario, spec.test, "test", report)
+        scenario = replace(scenario, test=test, typed_test=test if dataset else None)
+        scenario = scenario.with_dataset(dataset) if dataset else scenario
+    _check_whole(scenario, report)
+    scenario = _with_named_parts(scenario, spec, report)
+    report.stop_if_any()
+    return scenario
+
+
+def _count(layer: LayerSpec) -> int:
+    return int(layer.units) if isinstance(layer.units, int) else len(layer.units)
+
+
+def _refuse_spaced_numbers(report: Report) -> None:
+    """100 200 is one number with its thousands set apart, unless every row looks like several."""
+    rows = report.tree[key_in(report.tree, "data")]
+    inputs = [row[key_in(row, "x")] if isinstance(row, dict) else None for row in rows]
+    texts = [str(x[0] if isinstance(x, list) else x) for x in inputs]
+    if all(re.fullmatch(r"[-+−]?[0-9]{1,3}( [1-9][0-9]{2})+", text) for text in texts):
+        several, one = texts[0].replace(" ", ", "), texts[0].replace(" ", "")
+        report.add(
+            ["data", 0, "x"], f"{quoted(texts[0])} could mean [{several}] or {one}. Write one of those."
+        )
+
+
+def _usual_width(spec: ScenarioSpec) -> int:
+    """The number of inputs. A row that differs from the names or from most rows is the one at fault."""
+    widths = Counter(len(row.x) for row in spec.data)
+    return len(spec.inputs) if len(spec.inputs) in widths else widths.most_common(1)[0][0]
+
+
+def _layers(spec: ScenarioSpec, inputs: int, report: Report) -> tuple[Layer, ...]:
+    sizes = [inputs, *map(_count, spec.layers)]
+    total = sum(
+        sources * units + (0 if layer.bias == "none" else 1 if layer.shared_bias else units)
+        for sources, units, layer in zip(sizes, sizes[1:], spec.layers, strict=False)
+    )
+    if total > MOST_PARAMETERS:
+        report.add(["layers"], f"The network has {total:,} parameters, and the limit is {MOST_PARAMETERS:,}.")
+        report.stop_if_any()
+    layers, hidden = [], 0
+    for index, layer in enumerate(spec.layers):
+        sources, units, is_last = sizes[index], sizes[index + 1], index == len(spec.layers) - 1
+        fault = partial(_fault, report, index)
+        first, letter = (0, "o") if is_last else (hidden, "h")
+        names = (
+            layer.units
+            if isinstance(layer.units, list)
+            else [f"{letter}{first + i + 1}" for i in range(units)]
+        )
+        hidden += units
+        if layer.activation == "softmax" and not (is_last and units > 1):
+            fault("activation", "softmax is for a last layer of two or more units.")
+        if layer.activation in ("step", "sign") and len(spec.layers) > 1:
+            fault(
+                "activation", f"{layer.activation} has no slope to learn through, so it needs a single layer."
+            )
+        if layer.threshold is not None and layer.bias is not None:
+            fault("threshold", "A layer has a bias or a threshold, not both.")
+        if layer.shared_bias and layer.bias == "none":
+            fault("shared_bias", "There is no bias to share.")
+        weights: Start = 0.0 if len(spec.layers) == 1 else Uniform.glorot(sources, units)
+        if layer.weights is not None:
+            weights = _start(layer.weights, (units, sources), partial(fault, "weights"))
+        key, given = ("bias", layer.bias) if layer.threshold is None else ("threshold", layer.threshold)
+        shape = (1 if layer.shared_bias else units,)
+        bias = None if given == "none" else _start(given or 0.0, shape, partial(fault, key))
+        fires = layer.at_zero == "fire"
+        layers.append(
+            Layer(tuple(names), layer.activation, weights, bias, key != "bias", layer.shared_bias, fires)
+        )
+    return tuple(layers)
+
+
+def _fault(report: Report, layer: int, key: str, cause: str, *deeper: int) -> None:
+    report.add(["layers", layer, key, *deeper], cause)
+
+
+def _start(given: Any, shape: tuple[int, ...], fault: Callable[..., None]) -> Start:
+    if isinstance(given, RandomSpec):
+        if (given.uniform is None) == (given.normal is None):
+            fault("Give either uniform: [low, high] or normal: sd.")
+        elif given.uniform and not 0 <= given.uniform[1] - given.uniform[0] < 1e300:
+            fault("uniform takes [low, high], with the low end first and a finite range.")
+        elif given.uniform:
+            return Uniform(*given.uniform)
+        return Normal(min(given.normal or 0.0, 1e300))
+    if not isinstance(given, list):
+        return 0.0 if given == "zeros" else float(given)
+    if len(shape) == 1:
+        if len(given) == shape[0]:
+            return frozen_array(given)
+        fault(f"It has {counted(len(given), 'number')}, and the layer needs {shape[0]:,}.")
+        return 0.0
+    units, sources = shape
+    if units == 1 and len(given) == sources and all(len(row) == 1 for row in given):
+        given = [[row[0] for row in given]]  # one unit's weights, without the outer brackets
+    wrong = [place for place, row in enumerate(given) if len(row) != sources]
+    if len(given) != units:
+        need = (
+            f"{counted(units, 'row')} (one for each unit) of "
+            f"{counted(sources, 'number')} (one for each input)"
+        )
+        flat = [number for row in given for number in row]
+        example = ""
+        if len(flat) == units * sources <= LONGEST_EXAMPLE:
+            is_transposed = len(given) == sources and all(len(row) == units for row in given)
+            matrix = np.transpose(given) if is_transposed else np.reshape(flat, shape)
+            rows = ", ".join(f"[{', '.join(map(typed, row))}]" for row in matrix)
+            example = f" Did you mean [{rows}]?"
+        fault(f"It has {counted(len(given), 'row')}, and the layer needs {need}.{example}")
+    for place in wrong if len(given) == units else []:
+        fault(f"It has {counted(len(given[place]), 'weight')} for {counted(sources, 'input')}.", place)
+    return 0.0 if wrong or len(given) != units else frozen_array(given)
+
+
+def _features(spec: ScenarioSpec, given: Sequence[str], report: Report) -> dict[str, Expression]:
+    known, features = {name.lower(): name for name in given}, {}
+
+    def resolve(name: str) -> str:
+        if name.lower() not in known:
+            raise InputError(f"There is no input {quoted(name)}. {did_you_mean(name, known.values())}")
+        return name if name in given else known[name.lower()]
+
+    for name, text in spec.features.items():
+        features[name] = formula("0", resolve)
+        with report.at("features", name):
+            features[name] = formula(text, resolve)
+        known[name.lower()] = name
+    return features
+
+
+def _rows(scenario: Scenario, rows: Sequence[RowSpec], key: str, report: Report) -> Rows:
+    inputs, outputs = len(scenario.given_inputs), len(scenario.layers[-1].units)
+    for place, row in enumerate(rows):
+        if len(row.x) != inputs:
+            report.add(
+                [key, place, "x"], f"It has {counted(len(row.x), 'number')} for {counted(inputs, 'input')}."
+            )
+        if row.target is None and key == "data":
+            report.add([key, place], "'target' is missing.")
+        elif row.target is not None and len(row.target) != outputs:
+            cause = f"It has {counted(len(row.target), 'number')} for {counted(outputs, 'output unit')}."
+            report.add([key, place, "target"], cause)
+    if len(rows) * (len(scenario.inputs) + outputs) > 50 * MOST_PARAMETERS:
+        report.add([key], "These rows and their features are more than 50,000,000 numbers.")
+        report.stop_if_any()
+    x = np.array([row.x if len(row.x) == inputs else np.ones(inputs) for row in rows])
+    missing = np.full(outputs, np.nan)
+    targets = [row.target if row.target and len(row.target) == outputs else missing for row in rows]
+    return Rows(scenario.with_features(x), frozen_array(targets))
+
+
+def _check_whole(scenario: Scenario, report: Report) -> None:
+    layout, last = scenario.layout, scenario.layers[-1]
+    if scenario.planned_updates > MOST_UPDATES:
+        report.add(["train", "epochs"], "That is more updates than the limit of 10^12.")
+    units = [
+        (name, ["layers", index, "units"])
+        for index, layer in enumerate(scenario.layers)
+        for name in layer.units
+    ]
+    inputs = [
+        (name, ["features", name] if name in scenario.features else ["inputs"]) for name in scenario.inputs
+    ]
+    for named in (units, inputs):
+        uses = Counter(name for name, _ in named)
+        for name, path in named if len(uses) < len(named) else []:
+            if uses[name] > 1:
+                report.add(path, f"The name {quoted(name)} is used twice.")
+    for name, path in inputs:
+        if layout.find_own(name) or name == "unchanged":
+            report.add(
+                path, f"{quoted(name)} already names another value. Call the input {quoted('x_' + name)}."
+            )
+    for key, rows in (("data", scenario.data), ("test", scenario.test)):
+        for row, column in np.argwhere(~np.isfinite(rows.x))[:1].tolist():
+            name = scenario.inputs[column]
+            path = ["features", name] if name in scenario.features else [key]
+            report.add(path, f"{quoted(name)} is not a finite number on {key} row {row + 1:,}.")
+    if scenario.train.loss == "cross_entropy":
+        if last.activation not in ("softmax", "sigmoid"):
+            report.add(
+                ["train", "loss"], f"cross_entropy needs softmax or sigmoid outputs, not {last.activation}."
+            )
+        for row in np.flatnonzero((np.abs(scenario.data.targets - 0.5) > 0.5).any(axis=1))[:1].tolist():
+            report.add(["data", row, "target"], "With cross_entropy a target must be from 0 to 1.")
+
+
+def _with_named_parts(scenario: Scenario, spec: ScenarioSpec, report: Report) -> Scenario:
+    """Adds the parts that speak of values by name, which need the network to be known."""
+    layout, planned = scenario.layout, scenario.planned_updates
+
+    def conditions(texts: Sequence[str], *path: Any) -> tuple[Expression, ...]:
+        parsed = []
+        for place, text in enumerate(texts):
+            with report.at(*path, place):
+                parsed.append(condition(text, layout.spell))
+        return tuple(parsed)
+
+    freeze = []
+    for place, name in enumerate(spec.train.freeze):
+        with report.at("train", "freeze", place):
+            if name.lower() not in ("biases", "thresholds", "none") and layout.value(name).stage != PARAMETER:
+                raise InputError(f"{quoted(name)} is not a weight, a bias or a threshold.")
+            freeze.append(
+                layout.spell(name) if layout.find(name.lower()) or layout.find(name) else name.lower()
+            )
+    frozen = tuple("biases" if name == "thresholds" else name for name in freeze if name != "none")
+    has_until = spec.train.until is not None and spec.train.until.lower() != "none"
+    until = conditions([spec.train.until or ""] * has_until, "train", "until")
+
+    notes = {}
+    for key, text in spec.notes.items():
+        with report.at("notes", key):
+            notes[read_count(key)] = one_line(text)
+    expect = []
+    for index, each in enumerate(spec.expect):
+        values = {}
+        for name, value in each.values.items():
+            with report.at("expect", index, "values", name):
+                values[layout.spell(name)] = value
+        if not each.values and not each.that:
+            report.add(["expect", index], "It needs 'values' or 'that'.")
+        if each.at != "end" and each.at < 0:
+            report.add(["expect", index, "at"], "It must be 0 or more, or 'end'.")
+        that = conditions(each.that, "expect", index, "that")
+        expect.append(
+            Expectation(
+                None if each.at == "end" else min(each.at, planned + MOST_UPDATES), values, each.within, that
+            )
+        )
+    edits = []
+    for index, edit in enumerate(spec.edits):
+        for key, value in edit.set.items():
+            with report.at("edits", index, "set", key):
+                edits.append(checked_edit(scenario, edit.after, key, value))
+    train = replace(scenario.train, freeze=frozen, until=until[0] if until else None)
+    breakpoints = conditions(spec.breakpoints, "breakpoints")
+    return replace(
+        scenario, train=train, notes=notes, expect=tuple(expect), breakpoints=breakpoints, edits=tuple(edits)
+    )

@@ -1,0 +1,239 @@
+"""The keys of a scenario file and the kinds of their values. The JSON Schema is generated from these."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    WithJsonSchema,
+    model_validator,
+)
+
+from ...common.errors import InputError, quoted
+from ...common.numbers import read_count, read_number
+from .editor_schema import COUNT, NUMBER, as_people_type, count_or, limits_of
+from .text import one_line
+from .tree import plain_word
+
+FORMAT = 1
+
+
+def _single(value: Any, kind: str) -> Any:
+    if value is None or isinstance(value, dict | list):
+        raise InputError(
+            f"{kind} is missing." if value is None else f"{kind} is needed here, not a list or keys."
+        )
+    return value
+
+
+def _name(value: Any) -> str:
+    name = one_line(str(_single(value, "A name")))
+    if not name or len(name) > 60 or "`" in name:
+        raise InputError(f"{quoted(name)} cannot be a name: it needs 1 to 60 characters, and no backtick.")
+    return name
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _form(value: Any) -> str:
+    return "<keys>" if isinstance(value, dict) else "<list>" if isinstance(value, list) else "<one>"
+
+
+def _either(**forms: Any) -> Any:
+    """A value written as one thing, a list or keys. Only the form that was used reports errors."""
+    choices = [Annotated[kind, Tag(f"<{form}>")] for form, kind in forms.items()]
+    union = choices[0] | choices[1] if len(choices) == 2 else choices[0] | choices[1] | choices[2]
+    first = f"<{next(iter(forms))}>"
+    return Annotated[
+        union, Discriminator(lambda value: _form(value) if _form(value)[1:-1] in forms else first)
+    ]
+
+
+def _number_or(word: str, read: Any = read_number) -> BeforeValidator:
+    def validate(value: Any) -> Any:
+        if plain_word(value) == word:
+            return word
+        try:
+            return read(_single(value, "A number"))
+        except InputError as error:
+            raise InputError(f"{error} It may also be '{word}'.") from None
+
+    return BeforeValidator(validate)
+
+
+def _one_or_list(item: Any) -> BeforeValidator:
+    return BeforeValidator(_listed, json_schema_input_type=item | list[item])
+
+
+_NUMBER_SCHEMA = WithJsonSchema(NUMBER)
+Number = Annotated[
+    float, BeforeValidator(lambda value: read_number(_single(value, "A number"))), _NUMBER_SCHEMA
+]
+Count = Annotated[
+    int, BeforeValidator(lambda value: read_count(_single(value, "A whole number"))), WithJsonSchema(COUNT)
+]
+_TEXT_SCHEMA = WithJsonSchema({"type": ["string", "number"]})
+Text = Annotated[str, BeforeValidator(lambda value: str(_single(value, "Text"))), _TEXT_SCHEMA]
+Name = Annotated[str, BeforeValidator(_name), _TEXT_SCHEMA]
+Numbers = Annotated[list[Number], _one_or_list(Number)]
+Names = Annotated[list[Name], _one_or_list(Name)]
+# `a, b` without its brackets is still two names.
+Words = Annotated[Names, BeforeValidator(lambda value: value.split(",") if isinstance(value, str) else value)]
+Texts = Annotated[list[Text], _one_or_list(Text)]
+_WORD = BeforeValidator(plain_word)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _plain_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        spelled = {plain_word(key): key for key in reversed(given)}
+        if twice := next((key for key in given if spelled[plain_word(key)] != key), None):
+            raise InputError(f"{quoted(twice)} is given twice.")
+        fields = cls.model_fields
+        # A key with nothing after it counts as left out.
+        return {
+            word: given[key]
+            for word, key in reversed(spelled.items())
+            if given[key] is not None or word not in fields
+        }
+
+
+def _about(description: str, default: Any = ..., **limits: Any) -> Any:
+    return Field(default, description=description, json_schema_extra=limits_of(limits), **limits)
+
+
+class RandomSpec(Section):
+    uniform: list[Number] | None = _about("[low, high]", None, min_length=2, max_length=2)
+    normal: Number | None = _about("The standard deviation", None, ge=0)
+
+
+UnitsForm: Any = _either(
+    one=Annotated[Count, Field(ge=1), WithJsonSchema(COUNT | limits_of({"ge": 1}))],
+    list=Annotated[list[Name], Field(min_length=1)],
+)
+WeightsForm: Any = _either(
+    one=Annotated[Literal["zeros"] | Number, _number_or("zeros")], list=list[Numbers], keys=RandomSpec
+)
+BiasForm: Any = _either(
+    one=Annotated[Literal["none"] | Number, _number_or("none")], list=list[Number], keys=RandomSpec
+)
+ThresholdForm: Any = _either(one=Number, list=list[Number], keys=RandomSpec)
+
+
+class LayerSpec(Section):
+    units: UnitsForm = _about("A count, or a list of names")
+    activation: Annotated[
+        Literal["linear", "sigmoid", "tanh", "relu", "leaky_relu", "softmax", "step", "sign"], _WORD
+    ] = "linear"
+    weights: WeightsForm = _about(
+        "A row for each unit, or zeros, {uniform: [low, high]} or {normal: sd}", None
+    )
+    bias: BiasForm = _about("A number for every unit, a list, a random form, or none", None)
+    shared_bias: bool = _about("One bias for the whole layer", False)
+    threshold: ThresholdForm = _about("In place of bias: net = sum of w*x - threshold", None)
+    at_zero: Annotated[Literal["fire", "rest"], _WORD] = _about("What step and sign do at net = 0", "fire")
+
+
+class TrainSpec(Section):
+    rate: Number = _about("The learning rate", gt=0)
+    epochs: Count = _about("Passes over the data", ge=1)
+    loss: Annotated[Literal["half_squared", "squared", "mean_squared", "cross_entropy"], _WORD] = (
+        "half_squared"
+    )
+    batch: Annotated[
+        Literal["all"] | int, _number_or("all", read_count), WithJsonSchema(count_or("all", 1))
+    ] = _about("Rows per update, or all", 1)
+    reduce: Annotated[Literal["mean", "sum"], _WORD] = _about("How a batch's rows are combined", "mean")
+    momentum: Number = _about("The share of the previous delta that is kept", 0, ge=0, le=1)
+    dampening: Number = _about("The gradient's step is multiplied by 1 - dampening", 0, ge=0, lt=1)
+    decay: Number = _about("Adds decay*w to each weight's gradient", 0, ge=0)
+    freeze: Words = _about("Parameter names, or biases", [])
+    order: Annotated[Literal["fixed", "shuffled"], _WORD] = "fixed"
+    seed: Count = _about("Drives everything random", 0, ge=0, lt=2**32)
+    until: Text | None = _about("A condition, tested after each epoch, that ends the run", None)
+
+
+class RowSpec(Section):
+    x: Numbers = _about("The inputs", min_length=1)
+    target: Numbers | None = _about("The wanted outputs. A test row may leave them out.", None)
+
+
+class DataFileSpec(Section):
+    file: Text = _about("A table as text, ARFF or .xlsx, relative to the scenario")
+    target: Names = _about("The column to predict, by name or number from 1. By default the last.", [])
+    inputs: Names = _about("The input columns. By default all the others.", [])
+    scale: Annotated[Literal["standard", "minmax", "none"], _WORD] = _about(
+        "Fitted on the training rows", "none"
+    )
+    scale_target: bool = _about("Scale a numeric target as well", False)
+    test: Number = _about("The share of rows to hold out", 0, ge=0, lt=1)
+    header: bool | None = _about("Whether the first row holds names, where the file leaves it open", None)
+    decimal: Annotated[Literal["point", "comma"], _WORD] | None = _about("What 1,234 means", None)
+    encoding: Text | None = _about("Such as shift_jis, for a file in neither Unicode nor Windows-1252", None)
+    sheet: Text | None = _about("A workbook's sheet, by name or number from 1", None)
+    totals: Annotated[Literal["skip", "keep"], _WORD] = _about("Rows that sum up the others", "skip")
+    missing: Texts = _about("Further marks of a missing value, such as ND or -999", [])
+    not_missing: Texts = _about("Marks, such as NA, that are values in columns of text", [])
+    gaps: Annotated[Literal["drop", "fill"], _WORD] = _about(
+        "What becomes of a row that lacks an input", "drop"
+    )
+    categories: Names = _about("Columns whose values are categories, though they look like numbers", [])
+    match_case: Names | None = _about("The columns in which letter case tells values apart", None)
+
+
+class ExpectSpec(Section):
+    at: Annotated[Literal["end"] | int, _number_or("end", read_count), WithJsonSchema(count_or("end", 0))] = (
+        _about("An update, or end", "end")
+    )
+    values: dict[str, Number] = _about("Names and the values that they should have", {})
+    within: Number = _about("How far a value may be off", 1e-9, ge=0)
+    that: Texts = _about("Conditions that should hold", [])
+
+
+class EditSpec(Section):
+    after: Count = _about("The last update that stays as it was", ge=0)
+    set: dict[str, Number] = _about("A parameter, train.rate or data.ROW.target, and its new value")
+
+
+DataForm: Any = _either(list=Annotated[list[RowSpec], Field(min_length=1)], keys=DataFileSpec)
+
+
+class ScenarioSpec(Section):
+    """A deltastep scenario."""
+
+    format: Count = _about("The version of this format", FORMAT, ge=1)
+    title: Text = ""
+    about: Text = ""
+    inputs: Words = _about("Input names. By default x1, x2, ...", [])
+    grid: Count = _about("Show the inputs as a picture with this many columns", 0, ge=0)
+    features: dict[Name, Text] = _about("Extra inputs, computed from the others", {})
+    scale: Annotated[Literal["standard", "minmax", "none"], _WORD] = _about(
+        "Scales the inputs of the rows typed here", "none"
+    )
+    layers: Annotated[list[LayerSpec], _one_or_list(LayerSpec)] = _about("From the inputs on", min_length=1)
+    train: TrainSpec
+    data: DataForm = _about("Rows, or a data file")
+    test: list[RowSpec] = _about("Rows that are never trained on", [])
+    notes: dict[str, Text] = _about("Commentary, by update number", {})
+    expect: Annotated[list[ExpectSpec], _one_or_list(ExpectSpec)] = _about("Checks that `run` makes", [])
+    breakpoints: Texts = _about("Conditions to continue to", [])
+    edits: Annotated[list[EditSpec], _one_or_list(EditSpec)] = _about("What-if changes", [])
+
+
+def json_schema() -> dict[str, Any]:
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **as_people_type(ScenarioSpec.model_json_schema()),
+        "title": "deltastep scenario",
+    }

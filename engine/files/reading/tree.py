@@ -1,0 +1,283 @@
+"""YAML as plain mappings, lists and strings that remember their lines.
+
+Scalars stay text, so that one reader handles every number and `no` stays a word.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import YAMLError
+
+from ...common.errors import InputError, Problem, counted, quoted
+from .text import printable
+
+LARGEST, DEEPEST = 2_000_000, 20
+
+Place = int | str | None  # a line, or the --set option that put a value there
+
+
+class Keys(dict[str, Any]):
+    def __init__(self, *items: Any) -> None:
+        super().__init__(*items)
+        self.places: dict[Any, Place] = {}
+
+
+class Items(list[Any]):
+    def __init__(self, *items: Any) -> None:
+        super().__init__(*items)
+        self.places: dict[Any, Place] = {}
+
+
+def problem_at(place: Place, file: str, cause: str) -> Problem:
+    return Problem(cause, place) if isinstance(place, str) else Problem(cause, file, place)
+
+
+def tidy(text: str) -> str:
+    """Text as YAML takes it: plain newlines, and spaces for the tabs and hard spaces of indentation."""
+    text = printable(re.sub(r"\r\n?", "\n", text)).replace("\u00a0", " ")
+    return re.sub(r"(?m)^[ \t]*\t[ \t]*", lambda indent: indent[0].replace("\t", "  "), text)
+
+
+def parse(text: str, file: str) -> tuple[Any, list[Problem]]:
+    """The tree, and the problems that did not stop the reading."""
+    builder = _Builder(YAML(typ="safe").parse(tidy(text)), file)
+    try:
+        return builder.document(), builder.problems
+    except YAMLError as error:
+        # The quick parser knows YAML 1.1 only, which refuses {1: Why?} and JSON's escaped emoji.
+        with suppress(YAMLError, InputError):
+            newer = _Builder(YAML(typ="safe", pure=True).parse(tidy(text)), file)
+            return newer.document(), newer.problems
+        mark, context = getattr(error, "problem_mark", None), getattr(error, "context_mark", None)
+        cause = str(getattr(error, "problem", None) or error).splitlines()[0]
+        near = tidy(text).split("\n")[max(mark.line - 1, 0) : mark.line + 1] if mark else []
+        for number, typed in enumerate(near, max(mark.line, 1) if mark else 1):
+            if typo := re.search(r"(?:^[ -]*|[{,] *)(\w+)(:(?=[^\s/])| *=(?!=))", typed.partition("#")[0]):
+                fix = "Put a space after the colon" if typo[2] == ":" else "Use a colon in place of ="
+                raise InputError(Problem(f"{fix}, as in {quoted(typo[1] + ': …')}.", file, number)) from None
+        if bracket := re.search(r"expected ',' or ('.')", cause):
+            cause, mark = f"a comma or the closing {bracket[1]} is missing in what starts here", context
+        elif "mapping values" in cause:
+            cause += ". Check the indentation, and put quotes around text that contains ': '"
+        elif re.search(r"(?m)^ *\t", text):
+            cause += ". The file is indented with tabs: use spaces"
+        elif "expected key" in cause or "expected '-'" in cause:
+            cause += ". Check the indentation"
+        elif "expected ':'" in cause or "end of stream" in cause:
+            mark = context or mark
+        line = mark.line + 1 if mark else None
+        raise InputError(
+            *builder.problems, Problem(f"This is not valid YAML: {cause}.", file, line)
+        ) from None
+
+
+class _Builder:
+    def __init__(self, stream: Iterator[Any], file: str) -> None:
+        self.stream, self.file = stream, file
+        self.problems: list[Problem] = []
+        self.anchors: dict[str, tuple[Any, int, int]] = {}
+        self.size = self.deepest = 0
+
+    def refuse(self, event: Any, cause: str) -> InputError:
+        return InputError(Problem(cause, self.file, event.start_mark.line + 1))
+
+    def document(self) -> Any:
+        found = None
+        for event in self.stream:
+            if isinstance(event, events.NodeEvent):
+                node = self.node(event, 1)
+                if found is not None and node is not None:
+                    raise self.refuse(event, "A second document starts here. A file holds one scenario.")
+                found = node if found is None else found
+        return found
+
+    def node(self, event: Any, depth: int) -> Any:
+        size, outer, self.deepest = self.size, self.deepest, depth - 1
+        if isinstance(event, events.AliasEvent):
+            if event.anchor not in self.anchors:
+                raise self.refuse(
+                    event, f"The alias {quoted('*' + event.anchor)} has no finished anchor above it."
+                )
+            value, grown, levels = self.anchors[event.anchor]
+            self.size, self.deepest = size + grown, depth - 1 + levels
+        elif isinstance(event, events.ScalarEvent):
+            is_null = not event.style and event.value in ("", "~", "null")
+            value = None if is_null else scalar_text(event)
+            self.size += len(event.value) + 1
+        else:
+            self.size, self.deepest = size + 1, depth
+            is_list = isinstance(event, events.SequenceStartEvent)
+            value = None if depth > DEEPEST else self.items(depth) if is_list else self.keys(depth)
+        if self.deepest > DEEPEST:
+            raise self.refuse(event, f"This is nested more than {DEEPEST} levels deep.")
+        if self.size > LARGEST:
+            raise self.refuse(
+                event, f"With its aliases expanded, the scenario is over {LARGEST // 10**6} MB."
+            )
+        if event.anchor and not isinstance(event, events.AliasEvent):
+            self.anchors[event.anchor] = (value, self.size - size, self.deepest - depth + 1)
+        self.deepest = max(outer, self.deepest)
+        return value
+
+    def items(self, depth: int) -> Items:
+        items, previous = Items(), None
+        tight, is_spaced = None, False
+        while not isinstance(event := next(self.stream), events.SequenceEndEvent):
+            items.places[len(items)] = event.start_mark.line + 1
+            items.append(self.node(event, depth + 1))
+            if _splits_a_number(previous, event):
+                tight = tight or (previous, event)
+            elif previous is not None:
+                is_spaced |= event.start_mark.index - previous.end_mark.index > 1
+            previous = event
+        # [0,5, 1,5] is not four numbers, though [0,5,1,5] may be.
+        if tight and (is_spaced or any(";" in item for item in items if isinstance(item, str))):
+            self.note_decimal_comma(*tight)
+        return items
+
+    def keys(self, depth: int) -> Keys:
+        keys, previous = Keys(), None
+        merged: dict[str, Any] = {}
+        while not isinstance(event := next(self.stream), events.MappingEndEvent):
+            key, last = self.node(event, depth + 1), next(self.stream)
+            value, line = self.node(last, depth + 1), event.start_mark.line + 1
+            if not isinstance(key, str):
+                raise self.refuse(event, "A key is missing here, or is not a plain word.")
+            if value is None and _splits_a_number(previous, event):
+                self.note_decimal_comma(previous, event)
+            elif key == "<<" and all(isinstance(each, Keys) for each in _as_list(value)):
+                for each in reversed(_as_list(value)):  # in a list, the first has the last word
+                    merged |= each
+            elif key in keys:
+                cause = f"{quoted(key)} is given twice; the first is on line {keys.places[key]}."
+                self.problems.append(Problem(cause, self.file, line))
+            else:
+                keys[key], keys.places[key] = value, line
+            previous = last
+        keys.update(merged | keys)
+        return keys
+
+    def note_decimal_comma(self, whole: Any, fraction: Any) -> None:
+        left, right = whole.value, fraction.value.partition(";")[0]
+        cause = (
+            f"{quoted(f'{left},{right}')} looks like one number, "
+            "but inside brackets a comma separates values. "
+            f"For a decimal write {left}.{right}; for two values put a space after the comma."
+        )
+        self.problems.append(self.refuse(fraction, cause).problems[0])
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def scalar_text(event: Any) -> str:
+    text: str = event.value
+    if not text.isascii():  # JSON escapes an emoji as two halves
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    return printable(text)
+
+
+def _splits_a_number(left: Any, right: Any) -> bool:
+    return (
+        isinstance(left, events.ScalarEvent)
+        and isinstance(right, events.ScalarEvent)
+        and right.start_mark.index - left.end_mark.index == 1
+        and re.fullmatch(r"[-+−]?[0-9]+,[0-9]+(e-?[0-9]+)?(;.*)?", f"{left.value},{right.value}") is not None
+    )
+
+
+def from_python(value: Any, depth: int = 1) -> Any:
+    """The same tree from dictionaries, lists and arrays."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, float) or value is None:
+        return value
+    if not isinstance(value, Mapping | list | tuple):
+        return printable(str(value))
+    if depth > DEEPEST:
+        raise InputError(f"The scenario is nested more than {DEEPEST} levels deep.")
+    if isinstance(value, Mapping):
+        keys = Keys({printable(str(key)): from_python(item, depth + 1) for key, item in value.items()})
+        if "units" in keys and "threshold" not in keys and keys.get("bias", "") is None:
+            keys["bias"] = "none"  # Python's None is the file's word, and not a key that was left out
+        return keys
+    return Items([from_python(item, depth + 1) for item in value])
+
+
+def key_in(keys: Mapping[str, Any], wanted: str) -> str:
+    """A key as this mapping spells it."""
+    return (
+        wanted
+        if wanted in keys
+        else next((key for key in keys if plain_word(key) == plain_word(wanted)), wanted)
+    )
+
+
+def plain_word(word: Any) -> Any:
+    """`Leaky-ReLU` is `leaky_relu`."""
+    return re.sub("[- ]", "_", word.strip().lower()) if isinstance(word, str) else word
+
+
+def as_word(text: str) -> str:
+    """Text as it can stand between brackets in a setting."""
+    is_plain = re.fullmatch(r"\w[\w.]*", text) and text != "null"
+    return text if is_plain else json.dumps(text, ensure_ascii=False)
+
+
+def follow(tree: Any, path: Sequence[Any]) -> tuple[Place, list[tuple[Any, Any]]]:
+    """The place of the deepest part of a path that exists, and each container and key on the way."""
+    place, trail = None, []
+    for step in path:
+        if isinstance(tree, Keys | Items):
+            node: Any = tree
+            step = key_in(node, str(step)) if isinstance(tree, Keys) else step
+            if step in (node if isinstance(tree, Keys) else range(len(node))):
+                trail.append((node, step))
+                place, tree = place if isinstance(place, str) else node.places.get(step, place), node[step]
+    return place, trail
+
+
+def with_setting(tree: Keys, setting: str) -> Keys:
+    """A copy of the tree with one KEY=VALUE applied. Lists count from 1."""
+    key, equals, text = setting.partition("=")
+    option = f"--set {quoted(setting)[1:-1]}"
+    if not equals or not key.strip() or key.count(".") >= DEEPEST:
+        raise InputError(Problem("Write it as KEY=VALUE, as in train.rate=0.1.", option))
+    value: Any = printable(text).strip() or None
+    if value and value[0] in "[{'\"":
+        try:
+            value, problems = parse(value, option)
+        except InputError as error:
+            problems = list(error.problems)
+        if problems:
+            raise InputError(*(Problem(problem.cause, option) for problem in problems))
+
+    def changed(node: Any, steps: list[str]) -> Any:
+        if not steps:
+            return value
+        copy: Any = Items(node) if isinstance(node, Items) else Keys(node if isinstance(node, Keys) else {})
+        copy.places = dict(getattr(node, "places", {}))
+        step: Any = key_in(copy, steps[0]) if isinstance(copy, Keys) else steps[0]
+        if isinstance(copy, Items):
+            if not re.fullmatch("[0-9]{1,9}", step) or not 1 <= int(step) <= len(copy):
+                cause = (
+                    f"{quoted(step)} is not a place in a list of {counted(len(copy), 'item')}. Count from 1."
+                )
+                raise InputError(Problem(cause, option))
+            step = int(step) - 1
+        inner = copy[step] if isinstance(copy, Items) else copy.get(step)
+        if plain_word(step) == "layers" and isinstance(inner, Keys) and "".join(steps[1:2]).isdecimal():
+            inner = Items([inner])  # a lone layer may be written without its list
+        copy[step] = changed(inner, steps[1:])
+        if len(steps) == 1 or not isinstance(inner, Keys | Items):
+            copy.places[step] = option
+        return copy
+
+    result: Keys = changed(tree, printable(key).strip().split("."))
+    return result

@@ -1,0 +1,161 @@
+"""Checks a tree against the schema, and words each problem for the person who typed it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from pydantic import ValidationError
+
+from ...common.errors import InputError, Problem, did_you_mean, quoted
+from . import hints, schema
+from .tree import Keys, follow, key_in, problem_at
+
+_SECTIONS: dict[str, type[schema.Section]] = {
+    "": schema.ScenarioSpec,
+    "train": schema.TrainSpec,
+    "layers": schema.LayerSpec,
+    "<list>": schema.RowSpec,
+    "test": schema.RowSpec,
+    "data": schema.DataFileSpec,
+    "expect": schema.ExpectSpec,
+    "edits": schema.EditSpec,
+    "weights": schema.RandomSpec,
+    "bias": schema.RandomSpec,
+    "threshold": schema.RandomSpec,
+}
+_WORDING = {
+    "greater_than": "It must be above {gt:,}.",
+    "greater_than_equal": "It must be {ge:,} or more.",
+    "less_than": "It must be below {lt:,}.",
+    "less_than_equal": "It must be {le:,} or less.",
+    "too_short": "It needs at least {min_length}, and has {actual_length}.",
+    "too_long": "It takes at most {max_length}, and has {actual_length}.",
+    "list_type": "It must be a list.",
+    "dict_type": "It must hold keys and values, as in {{name: value}}.",
+    "model_type": "It must hold keys and values, as in {{name: value}}.",
+    "bool_parsing": "It must be true or false.",
+    "bool_type": "It must be true or false.",
+}
+
+
+class Report:
+    """Collects problems, each placed by its path in the tree, so that all are told in one go."""
+
+    def __init__(self, tree: Any, file: str, problems: Sequence[Problem] = ()) -> None:
+        self.tree, self.file, self.problems = tree, file, list(problems)
+
+    def add(self, path: Sequence[Any], cause: str) -> None:
+        if len(self.problems) < 1000:
+            place, trail = follow(self.tree, path)
+            name = ".".join(str(key + 1) if isinstance(key, int) else quoted(key)[1:-1] for _, key in trail)
+            named = f"{name}: {cause}" if name and not isinstance(place, str) else cause
+            self.problems.append(problem_at(place or (1 if self.file else None), self.file, named))
+
+    @contextmanager
+    def at(self, *path: Any) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            for problem in error.problems:
+                if problem.file:
+                    self.problems.append(problem)
+                else:
+                    self.add(path, problem.cause)
+
+    def stop_if_any(self) -> None:
+        if self.problems:
+            raise InputError(*sorted(self.problems, key=lambda p: (p.file != self.file, p.line or 0)))
+
+
+def validate(report: Report) -> schema.ScenarioSpec:
+    """The checked file. Small faults are reported and then mended, so that the checks after this can run."""
+    for _ in range(2):
+        try:
+            return schema.ScenarioSpec.model_validate(report.tree)
+        except ValidationError as failure:
+            errors = failure.errors(include_url=False, include_input=False)[:1000]
+        meant = {(*e["loc"][:-1], _meant(e["loc"])) for e in errors if e["type"] == "extra_forbidden"}
+        errors = [error for error in errors if error["type"] != "missing" or error["loc"] not in meant]
+        for error in errors:
+            _tell(report, error)
+        if not all([_mend(report, error) for error in errors]):  # noqa: C419  (mend them all)
+            break
+    _tell_of_values_as_names(report)
+    report.stop_if_any()
+    raise AssertionError("a failed validation reports a problem")
+
+
+def _tell_of_values_as_names(report: Report) -> None:
+    names = report.tree.get(key_in(report.tree, "inputs"))
+    if key_in(report.tree, "data") not in report.tree and re.fullmatch(r"[-−0-9.,'\[\] ]+", str(names)):
+        report.add(["inputs"], f"This key takes names. The values are a row's x. {hints.form_of('data')}")
+
+
+def _section_of(path: Sequence[Any]) -> str:
+    return next((step for step in reversed(path[:-1]) if step in _SECTIONS), "")
+
+
+def _valid_keys(path: Sequence[Any]) -> list[str]:
+    return list(_SECTIONS[_section_of(path)].model_fields)
+
+
+def _meant(path: Sequence[Any]) -> str:
+    """The key of the same section that an unknown one stands for, if any."""
+    return hints.nearest(str(path[-1]), _valid_keys(path))
+
+
+def _choices(error: Any) -> list[str]:
+    return re.findall(r"'(\w+)'", error["ctx"]["expected"])
+
+
+def _tell(report: Report, error: Any) -> None:
+    kind, path = error["type"], error["loc"]
+    if kind == "extra_forbidden":
+        key = str(path[-1])
+        place, trail = follow(report.tree, path)
+        value = trail[-1][0][trail[-1][1]] if trail else None
+        hint = hints.for_unknown_key(key, value, _valid_keys(path))
+        report.problems.append(problem_at(place, report.file, f"Unknown key {quoted(key)}. {hint}"))
+    elif kind == "missing":
+        report.add(path[:-1], f"'{path[-1]}' is missing. {hints.form_of(str(path[-1]))}".strip())
+    elif kind in ("list_type", "dict_type", "model_type"):
+        key = next((str(step) for step in reversed(path) if hints.form_of(str(step))), "")
+        report.add(path, hints.form_of(key) or _WORDING[kind].format())
+    elif kind == "literal_error":
+        container, key = follow(report.tree, path)[1][-1]
+        word, choices = str(container[key]), _choices(error)
+        meant = hints.nearest(word.lower(), choices) or word
+        report.add(path, f"{quoted(word)} is not known. {did_you_mean(meant, choices)}")
+    elif kind == "value_error":
+        report.add(path, str(error["ctx"]["error"]))
+    else:
+        report.add(
+            path,
+            _WORDING[kind].format(**error.get("ctx", {})).replace(".0.", ".").replace(".0 ", " ")
+            if kind in _WORDING
+            else f"{error['msg']}.",
+        )
+
+
+def _mend(report: Report, error: Any) -> bool:
+    kind, path = error["type"], error["loc"]
+    trail = follow(report.tree, path)[1]
+    if not trail or "units" in path:
+        return False
+    container, key = trail[-1]
+    if isinstance(container, list) and " " in str(container[key]).strip():
+        return False  # it may be several values, and then the list's length means nothing
+    if kind == "extra_forbidden" and isinstance(container, Keys) and str(path[-1]) != _meant(path):
+        value = container.pop(key)
+        if (meant := _meant(path)) and meant not in container:
+            container[meant], container.places[meant] = value, container.places.get(key)
+    elif kind == "literal_error":
+        container[key] = hints.nearest(str(container[key]).lower(), _choices(error)) or _choices(error)[0]
+    elif kind.startswith(("greater", "less", "bool")) or (
+        kind == "value_error" and not isinstance(container[key], dict | list)
+    ):
+        container[key] = "0" if path[-1] in ("dampening", "test", "grid", "after") else "1"
+    else:
+        return False
+    return True

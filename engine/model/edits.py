@@ -1,0 +1,159 @@
+"""What-if edits: what their keys mean, and the stretches of a run that they divide it into."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from ..common.errors import InputError, counted, did_you_mean, quoted
+from ..common.numbers import END
+from ..kernel.memory import Floats, Network
+from .layout import Parameter
+from .network import network_of
+from .scenario import Edit, Rows, Scenario, frozen_array
+
+MOST_COPIED = 50_000_000  # numbers, over the copies of the data that edited rows need
+SETTINGS = ("train.rate", "train.momentum", "train.decay")
+
+
+class DataCell(NamedTuple):
+    row: int
+    column: int
+    is_target: bool
+
+
+def target_of(scenario: Scenario, key: str) -> Parameter | DataCell | str:
+    """What an edit's key points at: a parameter, a cell of the data, or the name of a setting."""
+    layout = scenario.layout
+    if parameter := layout.find_parameter(key) or layout.find_parameter(key.lower()):
+        return parameter
+    setting = "train." + key.lower().removeprefix("train.")
+    if setting in SETTINGS:
+        return setting
+    match = re.fullmatch(r"data\.([0-9]{1,9})\.(.+)", key, re.IGNORECASE)
+    if not match:
+        known = [
+            *SETTINGS,
+            "data.1.target",
+            "data.1.x.1",
+            *(p.name for p, _ in zip(layout.parameters(), range(999), strict=False)),
+        ]
+        raise InputError(f"{quoted(key)} cannot be edited. {did_you_mean(key, known)}")
+    row = int(match[1]) - 1
+    if not 0 <= row < len(scenario.data):
+        raise InputError(f"There is no row {row + 1:,}: the data has {counted(len(scenario.data), 'row')}.")
+    columns: dict[str, DataCell] = {}
+    for kind, names in (("x", scenario.given_inputs), ("target", layout.outputs)):
+        for column, name in enumerate(names):
+            spellings = [f"{kind}.{column + 1}", name if kind == "x" else f"target_{name}"] + [kind] * (
+                len(names) == 1
+            )
+            columns |= {spelling.lower(): DataCell(row, column, kind == "target") for spelling in spellings}
+    if match[2].lower() not in columns:
+        raise InputError(f"A row has no {quoted(match[2])} to edit. {did_you_mean(match[2], columns)}")
+    return columns[match[2].lower()]
+
+
+def checked_edit(scenario: Scenario, after: int, key: str, value: float) -> Edit:
+    """An edit that can be applied, with its key in the usual spelling."""
+    target = target_of(scenario, key.strip())
+    if after > scenario.planned_updates:
+        raise InputError(f"An edit after update {after:,} lies past the last, {scenario.planned_updates:,}.")
+    if isinstance(target, Parameter):
+        return Edit(after, target.name, value)
+    if isinstance(target, str):
+        if value < 0 or (value == 0 and target == "train.rate") or (value > 1 and target == "train.momentum"):
+            limits = {"train.rate": "above 0", "train.momentum": "from 0 to 1"}
+            raise InputError(f"{target} must be {limits.get(target, '0 or more')}.")
+        return Edit(after, target, value)
+    if target.is_target and scenario.train.loss == "cross_entropy" and not 0 <= value <= 1:
+        raise InputError("With cross_entropy a target must be from 0 to 1.")
+    if not target.is_target and not np.isfinite(_edited_row(scenario, target, value)).all():
+        raise InputError("With that input a feature is not a finite number.")
+    return Edit(after, key_of(scenario, target), value)
+
+
+def key_of(scenario: Scenario, cell: DataCell) -> str:
+    if cell.is_target:
+        return f"data.{cell.row + 1}.target" + (
+            f".{cell.column + 1}" if len(scenario.layout.outputs) > 1 else ""
+        )
+    return f"data.{cell.row + 1}.{scenario.inputs[cell.column]}"
+
+
+def _edited_row(scenario: Scenario, cell: DataCell, value: float) -> Floats:
+    given = scenario.data.x[cell.row : cell.row + 1, : len(scenario.given_inputs)].copy()
+    given[0, cell.column] = value
+    return scenario.with_features(given)
+
+
+def last_common_update(edits: Sequence[Edit], others: Sequence[Edit]) -> int:
+    """The last update that runs with these two lists of edits are sure to share."""
+    return min((edit.after for _, edit in set(enumerate(edits)) ^ set(enumerate(others))), default=END)
+
+
+@dataclass(frozen=True, eq=False)
+class Era:
+    """The updates that follow update `after`, up to the next edit."""
+
+    after: int
+    original: Scenario
+    scenario: Scenario  # with the data and the settings in force
+    parameters: tuple[tuple[Parameter, float], ...] = ()  # set as the era begins
+
+    @cached_property
+    def network(self) -> Network:
+        return network_of(self.scenario, self.original.layout)
+
+    def set_parameters(self, weights: Floats) -> None:
+        for parameter, value in self.parameters:
+            weights[self.original.layout.copies(parameter)] = parameter.sign * value + 0.0
+
+
+class Eras:
+    def __init__(self, original: Scenario) -> None:
+        self.all, copied = [Era(-1, original, original)], 0
+        for after, edits in groupby(
+            sorted(original.edits, key=lambda edit: edit.after), lambda edit: edit.after
+        ):
+            scenario, parameters = self.all[-1].scenario, []
+            for edit in edits:
+                target = target_of(original, edit.key)
+                if isinstance(target, Parameter):
+                    parameters.append((target, edit.value))
+                elif isinstance(target, str):
+                    scenario = scenario.with_training(**{target.removeprefix("train."): edit.value})
+                else:
+                    copied += (original.data.targets if target.is_target else original.data.x).size
+                    if copied > MOST_COPIED:
+                        raise InputError(
+                            "Each edit of a row copies the data, "
+                            f"and these need over {MOST_COPIED:,} numbers."
+                        )
+                    scenario = replace(scenario, data=_edited_data(scenario, target, edit.value))
+            self.all.append(Era(after, original, scenario, tuple(parameters)))
+        self.starts = [era.after for era in self.all]
+
+    def following(self, done: int) -> Era:
+        """The era of the update that follows `done` updates."""
+        return self.all[bisect_right(self.starts, done) - 1]
+
+    def last_of(self, done: int, otherwise: int) -> int:
+        """That era's last update, if it comes before `otherwise`."""
+        later = bisect_right(self.starts, done)
+        return min(self.starts[later], otherwise) if later < len(self.starts) else otherwise
+
+
+def _edited_data(scenario: Scenario, cell: DataCell, value: float) -> Rows:
+    data = scenario.data
+    changed = (data.targets if cell.is_target else data.x).copy()
+    if cell.is_target:
+        changed[cell.row, cell.column] = value
+        return Rows(data.x, frozen_array(changed))
+    changed[cell.row] = _edited_row(scenario, cell, value)
+    return Rows(frozen_array(changed), data.targets)

@@ -1,0 +1,1 @@
+"""A scenario's run: any update on demand."""

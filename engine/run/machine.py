@@ -1,0 +1,160 @@
+"""A machine is the kernel with its own memory, standing at some update of a run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..kernel import compiler
+from ..kernel import memory as c
+from ..kernel.memory import Floats, Integers, Memory, Network
+from ..model.edits import Eras
+from ..model.layout import Layout, Value
+from ..model.network import starting_weights
+from ..model.scenario import Scenario, frozen_array
+
+NO_CELLS = np.zeros(0, np.int64)
+
+
+def row_work(layout: Layout) -> int:
+    """The cost of training on one row, in the compiler's units."""
+    return layout.weights + compiler.NODE_WORK * layout.nodes
+
+
+def update_work(scenario: Scenario, needs: int = 0) -> int:
+    """The cost of one update that is recorded with these needs."""
+    rows = scenario.batch * (1 + bool(needs & c.ROW_VALUES) + bool(needs & c.AFTERWARDS)) + bool(needs)
+    measured = len(scenario.data) * bool(needs & c.ALL_ROWS) + len(scenario.test) * bool(needs & c.TEST_ROWS)
+    return row_work(scenario.layout) * (rows + measured // 2)
+
+
+def needs_of(values: Sequence[Value]) -> int:
+    needs = 0
+    for value in values:
+        needs |= value.needs
+    return needs
+
+
+def new_memory(layout: Layout, rows: int) -> Memory:
+    # With the weights starting on a cache line, vector loads do not straddle two.
+    room = np.zeros(layout.size + 8)
+    cells = room[-(room.ctypes.data // 8 + c.TOTALS) % 8 :][: layout.size]
+    views: list[Any] = [cells[section] for section in layout.sections.values()]
+    memory = Memory._make([*views, cells, np.arange(rows), np.zeros(1, np.int64), np.zeros(2, np.int64)])
+    for block in layout.blocks:
+        memory.out[block.first_unit - 1] = 1.0
+    return memory
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A network with fixed weights, to put rows through."""
+
+    layout: Layout
+    network: Network
+    weights: Floats
+
+    def _call(self, entry: str, rows: int, network: Network, *arguments: Any) -> Memory:
+        memory = new_memory(self.layout, 0)
+        memory.weight[:] = self.weights
+        compiler.call(entry, rows * row_work(self.layout), network, memory, *arguments)
+        return memory
+
+    def inspect(self, rows: Integers, cells: Integers, network: Network | None = None) -> Floats:
+        """A table of these cells for each of these training rows."""
+        table = np.empty((len(rows), len(cells)))
+        self._call("inspect", len(rows), network or self.network, np.array(rows, np.int64), cells, table)
+        return table
+
+    def section(self, name: str, rows: Integers) -> Floats:
+        """One of Memory's views, such as "out", for each of these training rows."""
+        return self.inspect(rows, np.r_[self.layout.sections[name]])
+
+    def outputs(self, x: Floats, section: str = "out") -> Floats:
+        """The output units' values for any rows of inputs and features."""
+        targets = frozen_array(np.zeros((len(x), len(self.layout.outputs))))
+        cells = np.r_[self.layout.sections[section]][-len(self.layout.outputs) :]
+        return self.inspect(
+            np.arange(len(x)), cells, self.network._replace(x=frozen_array(x), targets=targets)
+        )
+
+    def measure(self, needs: int) -> Floats:
+        """The totals, with MSE and accuracy over the training or test rows."""
+        rows = len(self.network.x if needs & c.ALL_ROWS else self.network.test_x)
+        return self._call("measure", rows, self.network, needs).totals
+
+
+class Machine:
+    def __init__(self, scenario: Scenario, eras: Eras | None = None) -> None:
+        self.scenario, self.layout, self.eras = scenario, scenario.layout, eras or Eras(scenario)
+        self.memory = new_memory(self.layout, len(scenario.data))
+        self.done = 0
+        self.is_settled = False  # whether the memory is exactly as update `done` left it
+        # The next update depends on the totals, the weights and, with momentum, the deltas.
+        self._has_momentum = any(era.scenario.train.momentum for era in self.eras.all)
+        self.state = self.memory.cells[: c.TOTALS + self.layout.weights * (1 + self._has_momentum)]
+
+    def start(self) -> "Machine":
+        self.state[:], self.done = 0.0, 0
+        self.memory.weight[:] = starting_weights(self.scenario)
+        return self
+
+    def restore(self, done: int, state: Floats) -> "Machine":
+        self.state[:], self.done, self.is_settled = state, done, True
+        if not self._has_momentum:
+            self.memory.delta[:] = 0.0  # a stale infinity would turn 0 × delta into NaN
+        return self
+
+    def enter_era(self) -> Network:
+        """Make the edits that follow the present update, and give the network for the next."""
+        era, self.is_settled = self.eras.following(self.done), False
+        if era.after == self.done:
+            era.set_parameters(self.memory.weight)
+        # Where momentum is edited in later, it needs the deltas that plain updates do not keep.
+        return era.network._replace(plain=False) if self._has_momentum and era.network.plain else era.network
+
+    def survey(self, marks: Integers, every: int) -> tuple[Floats, Floats]:
+        """Train through marks of one era. Gives the curve's points, and states at multiples of `every`."""
+        bands = np.empty((len(marks), 3))
+        states = np.empty((np.count_nonzero(marks % every == 0), len(self.state)))
+        work = (int(marks[-1]) - self.done) * update_work(self.scenario)
+        compiler.call("survey", work, self.enter_era(), self.memory, self.done, marks, every, bands, states)
+        self.done, self.is_settled = int(marks[-1]), True
+        return bands, states
+
+    def advance(self, to: int) -> "Machine":
+        while self.done < to:
+            self.survey(np.array([self.eras.last_of(self.done, to)]), to + 1)
+        return self
+
+    def record(
+        self, marks: Integers, needs: int, row_cells: Integers, cells: Integers
+    ) -> tuple[Floats, Floats]:
+        """Train through rising marks. Gives `row_cells` from before each update, `cells` from after."""
+        lines_each = self.scenario.batch if needs & c.EACH_ROW else 1
+        # A memoryview cannot hold an empty table, so each has a spare column.
+        row_table, table = (np.empty((len(marks) * lines_each, len(part) + 1)) for part in (row_cells, cells))
+        line = 0
+        while len(marks):
+            last = self.eras.last_of(self.done, int(marks[-1]))
+            now, marks = np.split(marks, [np.searchsorted(marks, last, "right")])
+            if len(now):
+                work = (int(now[-1]) - self.done) * update_work(self.scenario)
+                work += len(now) * (update_work(self.scenario, needs) + len(row_cells) + len(cells))
+                tables = (row_cells, row_table[line:], cells, table[line:])
+                line += compiler.call(
+                    "record", work, self.enter_era(), self.memory, self.done, now, needs, *tables
+                )
+                self.done, self.is_settled = int(now[-1]), True
+            self.advance(last)
+        return row_table[:line, :-1], table[:line, :-1]
+
+    def columns(self, values: Sequence[Value], marks: Integers, each_row: bool) -> list[Floats]:
+        """A column for each value, with a line for each mark or each row seen."""
+        early = [value for value in values if value.cell >= self.layout.first_row_cell]
+        late = [value for value in values if value.cell < self.layout.first_row_cell]
+        needs = needs_of(values) | c.EACH_ROW * each_row
+        tables = self.record(marks, needs, self.layout.cells(early), self.layout.cells(late))
+        found = dict(zip(early + late, [*tables[0].T, *tables[1].T], strict=True))
+        return [found[value] * value.sign + 0.0 for value in values]

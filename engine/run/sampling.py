@@ -1,0 +1,74 @@
+"""One value's course over a run, at a bounded number of updates."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kernel import compiler
+from ..kernel import memory as c
+from ..kernel.memory import Floats, Integers
+from .machine import update_work
+from .timeline import Timeline
+
+MOST_POINTS = 128
+# A value may swing in step with the marks, so each mark also takes the range of the updates before it.
+FEWEST_WATCHED = 4096  # so a run of up to half a million updates is watched whole
+EPOCHS_WATCHED = 2  # a swing may take one epoch there and one back
+MEASURES_WATCHED = 4  # each of these costs a pass over all rows
+
+
+class Band(NamedTuple):
+    updates: Integers
+    low: Floats
+    high: Floats
+
+
+class _Sample(NamedTuple):
+    low: float
+    high: float
+
+
+class Sampler:
+    """Samples lie on multiples of a power of two, so the next update reuses nearly all of them."""
+
+    def __init__(self, timeline: Timeline, name: str) -> None:
+        self.timeline = timeline
+        self.value = timeline.layout.value(name)
+        self._known: dict[range, _Sample] = {}
+
+    @staticmethod
+    def marks(last: int) -> range:
+        return range(0, last + 1, 1 << (last // MOST_POINTS).bit_length())
+
+    def seconds(self, last: int) -> float:
+        scenario = self.timeline.scenario
+        missing = [window for window in self._windows(last) if window not in self._known]
+        watching = sum(map(len, missing)) * update_work(scenario, self.value.needs)
+        travelling = len(missing) * self.marks(last).step * update_work(scenario)
+        return compiler.seconds(watching + travelling)
+
+    def band(self, last: int) -> Band:
+        """The marks, and how low and how high the value went on the way to each."""
+        samples = self._samples(last)
+        return Band(np.array(self.marks(last)), samples[:, 0], samples[:, 1])
+
+    def _windows(self, last: int) -> list[range]:
+        """For each mark, the updates that are watched."""
+        marks = self.marks(last)
+        if self.value.needs & (c.ALL_ROWS | c.TEST_ROWS):
+            watched = MEASURES_WATCHED
+        else:
+            watched = max(EPOCHS_WATCHED * self.timeline.scenario.updates_per_epoch, FEWEST_WATCHED)
+        size = min(watched, marks.step)
+        return [range(max(mark + 1 - size, 0), mark + 1) for mark in marks]
+
+    def _samples(self, last: int) -> Floats:
+        windows = self._windows(last)
+        known = dict(self._known)  # another thread may be sampling too
+        for window in windows:
+            if window not in known:
+                values = np.concatenate([part[0] for part in self.timeline.stream([self.value], window)])
+                known[window] = _Sample(np.fmin.reduce(values), np.fmax.reduce(values))
+        is_small = len(known) < 16 * MOST_POINTS
+        self._known = known if is_small else {window: known[window] for window in windows}
+        return np.array([known[window] for window in windows])

@@ -1,0 +1,274 @@
+"""Any update of a run, on demand. Going back is replay from a checkpoint, never subtraction."""
+
+import operator
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from ..common.expression import Expression
+from ..kernel import compiler
+from ..kernel import memory as c
+from ..kernel.memory import Floats, Integers
+from ..model.edits import Eras, last_common_update
+from ..model.layout import Value
+from ..model.scenario import Edit, Scenario
+from .history import Checkpoints, Curve
+from .machine import Machine, Snapshot, needs_of, update_work
+from .update import Update
+
+# Called now and then with the update that the work has come to. It may raise to give the work up.
+Progress = Callable[[int], object]
+Ending = Literal["finished", "until", "diverged"]
+
+SLICE_SECONDS = 0.02
+TABLE_CELLS = 500_000
+
+
+def no_progress(_: int) -> None:
+    pass
+
+
+def _multiples(of: int, after: int, last: int) -> Integers:
+    return np.arange(after - after % of + of, last + 1, of)
+
+
+def _with_predecessors(marks: Integers) -> Integers:
+    if marks[-1] - marks[0] == len(marks) - 1:  # an unbroken run needs no sorting
+        return np.arange(max(marks[0] - 1, 0), marks[-1] + 1)
+    return np.union1d(marks, marks - 1)
+
+
+class Timeline:
+    """A run. `timeline[n]` is update n, `timeline[0]` the start and `timeline[-1]` the end.
+
+    Iterating gives updates 1, 2, … as they are needed. Several threads may share a timeline.
+    """
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario, self.layout, self.eras = scenario, scenario.layout, Eras(scenario)
+        self._scout = Machine(scenario, self.eras).start()  # the first to reach each update
+        self._checkpoints, self.curve = Checkpoints(self._scout.state.copy()), Curve()
+        self._lock, self._local = threading.Lock(), threading.local()
+        self.reached = 0
+        self.last = scenario.planned_updates  # as far as is known: a run may turn out to end sooner
+        self.ending: Ending = "finished"
+
+    def __getitem__(self, number: int) -> Update:
+        number = operator.index(number)
+        wanted = number if number >= 0 else self.reach(self.last) + 1 + number
+        if not 0 <= wanted <= self.last or self.reach(wanted) < wanted:
+            raise IndexError(f"There is no update {number:,}: the run has {self.last:,}.")
+        return self._update(wanted)
+
+    def __iter__(self) -> Iterator[Update]:
+        number = 1
+        # Looking a little further ahead each time spares a survey for every update.
+        while number <= self.reached or number <= self.reach(number + min(number // 2, self._stride())):
+            yield self._update(number)
+            number += 1
+
+    def __reversed__(self) -> Iterator[Update]:
+        return map(self._update, range(len(self), 0, -1))
+
+    def __len__(self) -> int:
+        """The number of updates. Only running them all can tell."""
+        return self.reach(self.last)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def nearest(self, number: int, progress: Progress = no_progress) -> Update:
+        """Update `number`, or the start or end if it lies outside the run."""
+        return self._update(self.reach(max(number, 0), progress))
+
+    def arrays(
+        self, names: Iterable[str], start: int = 1, stop: int | None = None, step: int = 1
+    ) -> dict[str, Floats]:
+        """NumPy arrays of these values, and of "update", for updates `start` to `stop` inclusive.
+
+        A batch gives its last row's values. A value that the start does not have is NaN there.
+        """
+        names = list(dict.fromkeys(["update", *([names] if isinstance(names, str) else names)]))
+        if step < 1:
+            raise ValueError("step must be 1 or more")
+        start, stop = (
+            max(len(self) + 1 + n, 0) if n < 0 else n for n in (start, self.last if stop is None else stop)
+        )
+        values = [self.layout.value(name) for name in names]
+        parts = list(self.stream(values, range(start, stop + 1, step)))
+        return {
+            name: np.concatenate([part[i] for part in parts] or [np.zeros(0)]) for i, name in enumerate(names)
+        }
+
+    def stream(
+        self, values: Sequence[Value], numbers: range, *, each_row: bool = False
+    ) -> Iterator[list[Floats]]:
+        """Columns for a range of updates, a bounded part at a time."""
+        size = 64
+        while numbers and numbers[0] <= self.last:
+            size = min(size * 4, self.part_size(values, each_row, numbers.step))
+            part, numbers = numbers[:size], numbers[size:]
+            marks = np.arange(part.start, self.reach(part[-1]) + 1, part.step)
+            if len(marks):
+                yield self.columns(values, marks, each_row=each_row)
+
+    def columns(self, values: Sequence[Value], marks: Integers, *, each_row: bool = False) -> list[Floats]:
+        """A column for each value at these rising updates, which have been reached."""
+        if marks[0] > 0:
+            return self._machine_at(int(marks[0]) - 1).columns(values, marks, each_row)
+        start = self._update(0)
+        first = [np.array([start.get(value.name, np.nan)]) for value in values]
+        if len(marks) == 1:
+            return first
+        rest = self.columns(values, marks[1:], each_row=each_row)
+        return [np.concatenate(pair) for pair in zip(first, rest, strict=True)]
+
+    def holds(self, condition: Expression, marks: Integers, *, for_every_row: bool) -> Integers:
+        """Those of these rising updates at which a condition holds, for any row or for every row."""
+        names, earlier = condition.names(), condition.names(previous=True)
+        values = [self.layout.value(name) for name in dict.fromkeys(["update", *names, *earlier])]
+        each_row = self.scenario.batch > 1 and bool(needs_of(values) & (c.ROW_VALUES | c.AFTERWARDS))
+        columns = self.columns(values, _with_predecessors(marks) if earlier else marks, each_row=each_row)
+        now = {value.name: column for value, column in zip(values, columns, strict=True)}
+        numbers = now["update"].astype(np.int64)
+        # The line before an update's first is the previous update's last.
+        firsts = np.searchsorted(numbers, numbers) if each_row else np.arange(len(numbers))
+        previous = {name: np.append(np.nan, now[name])[firsts] for name in earlier}
+        is_met = np.broadcast_to(condition.evaluate(now, previous), numbers.shape)
+        found = numbers[is_met]
+        if for_every_row and each_row:
+            found = np.setdiff1d(found, numbers[~is_met])
+        return np.intersect1d(found, marks) if len(found) else found
+
+    def part_size(self, values: Sequence[Value], each_row: bool, step: int = 1) -> int:
+        """How many updates to record at once, so that time and memory stay small."""
+        work = update_work(self.scenario, needs_of(values)) + update_work(self.scenario) * (step - 1)
+        cells = (len(values) + 2) * (self.scenario.batch if each_row else 1)
+        return max(min(int(SLICE_SECONDS / compiler.seconds(work + cells)), TABLE_CELLS // cells), 1)
+
+    def seconds_to(self, number: int) -> float:
+        """About how long it would take to get this update."""
+        number = min(max(number, 1), self.last)
+        known = self.reached if number > self.reached else self._nearest_state(number - 1)[0]
+        scenario = self.scenario
+        work = (number - known) * update_work(scenario) + update_work(scenario, c.ROW_VALUES)
+        shuffling = 4 * len(scenario.data) if scenario.train.order == "shuffled" else 0
+        return compiler.seconds(2 * (work + shuffling))  # once to reach it, and once to record it
+
+    def edited(self, edits: Sequence[Edit]) -> "Timeline":
+        """The run with other edits. It takes over what this one knows of their common past."""
+        other = Timeline(replace(self.scenario, edits=tuple(edits)))
+        common = min(self.reached, self.last - 1, last_common_update(edits, self.scenario.edits))
+        if common > 0 and len(other._scout.state) == len(self._scout.state):
+            # From the end of a bucket, so that none mixes the two futures.
+            common = int(Curve.marks(0, common)[-1])
+            other._checkpoints, other.curve = self._checkpoints.until(common), self.curve.until(common)
+            other._scout.restore(common, self._machine_at(common).state)
+            other.reached = common
+        return other
+
+    def reach(self, number: int, progress: Progress = no_progress) -> int:
+        """Compute the run up to this update. Returns it, or the last if the run ends sooner."""
+        if self.reached < min(number, self.last):
+            compiler.expect(min(number - self.reached, self._patience()) * update_work(self.scenario))
+        while self.reached < min(number, self.last):
+            with self._lock:
+                if self.reached < min(number, self.last):
+                    self._extend(min(number, self.last, self.reached + self._stride()))
+            progress(self.reached)
+        return min(number, self.last)
+
+    def present(self, update: Update) -> Snapshot:
+        """The network after an update, with the edits that follow it."""
+        era, weights = self.eras.following(update.number), update.section("weight")
+        if era.after == update.number:
+            era.set_parameters(weights := weights.copy())
+        return Snapshot(self.layout, era.network, weights)
+
+    def _patience(self) -> int:
+        """How much of the plan is sure to be run: `until` may end it at any epoch."""
+        return self.scenario.updates_per_epoch if self.scenario.train.until else self.last
+
+    def _stride(self) -> int:
+        return max(int(SLICE_SECONDS / compiler.seconds(update_work(self.scenario))), 1)
+
+    def _extend(self, to: int) -> None:
+        done, scout, checkpoints = self.reached, self._scout, self._checkpoints
+        to, ending = self.eras.last_of(done, to), self.ending
+        start, last = scout.state.copy(), self.last
+        if met := self._until_met(done, to):
+            to, last, ending = met, met, "until"
+        checkpoints.make_room(to)
+        kept = _multiples(checkpoints.spacing, done, to)
+        marks = np.unique(np.concatenate([Curve.marks(done, to), kept, [to]]))
+        try:
+            bands, states = scout.survey(marks, checkpoints.spacing)
+            # Only a stretch that comes near overflow is gone through again, update by update.
+            is_tame = np.abs(scout.state[c.TOTALS :]).max() < 1e40 and bands[:, ::2].max() < 1e80
+            if not is_tame and (broken := self._breaks(done, to)):
+                last, ending = broken, "diverged"
+                marks, kept = np.append(marks[marks < broken], broken), kept[kept <= broken]
+                bands, states = scout.restore(done, start).survey(marks, checkpoints.spacing)
+        except BaseException:  # Ctrl+C in a notebook must not leave half an update behind
+            scout.restore(done, start)
+            raise
+        checkpoints.add(kept, states)
+        self.curve.add(marks, bands)
+        self.last, self.ending, self.reached = last, ending, scout.done
+
+    def _until_met(self, done: int, to: int) -> int | None:
+        """The first end of an epoch in this stretch at which `until` holds."""
+        until, per_epoch = self.scenario.train.until, self.scenario.updates_per_epoch
+        if until:
+            ends = _multiples(per_epoch, done, to)
+            values = [self.layout.value(name) for name in until.names() + until.names(previous=True)]
+            size = self.part_size(values, True, per_epoch)
+            for first in range(0, len(ends), size):
+                if len(met := self.holds(until, ends[first : first + size], for_every_row=True)):
+                    return int(met[0])
+        return None
+
+    def _breaks(self, done: int, to: int) -> int | None:
+        """The first update in this stretch with a value that is not finite."""
+        names = ["loss", "loss_after", "running_mse"] + ["mse"] * (len(self.scenario.data) <= 1000)
+        values = [self.layout.value(name) for name in names]
+        cells = np.r_[self.layout.cells(values), self.layout.sections["weight"]]
+        machine, size = self._machine_at(done), max(min(TABLE_CELLS // len(cells), 2048), 1)
+        for first in range(done + 1, to + 1, size):
+            marks = np.arange(first, min(first + size, to + 1))
+            table = machine.record(marks, needs_of(values), cells[:0], cells)[1]
+            if len(broken := marks[~np.isfinite(table).all(axis=1)]):
+                return int(broken[0])
+        return None
+
+    def _nearest_state(self, done: int) -> tuple[int, Floats | None]:
+        """The best place to replay from. Its state is None where this thread's machine stands there."""
+        at, state = self._checkpoints.nearest(done)
+        standing = getattr(self._local, "machine", None)
+        return (
+            (standing.done, None)
+            if standing and standing.is_settled and at <= standing.done <= done
+            else (at, state)
+        )
+
+    def _machine_at(self, done: int) -> Machine:
+        """This thread's machine, after `done` updates."""
+        at, state = self._nearest_state(done)
+        if not hasattr(self._local, "machine"):
+            self._local.machine = Machine(self.scenario, self.eras)
+        machine: Machine = self._local.machine
+        if state is not None:
+            machine.restore(at, state)
+        # A long replay leaves states ever closer together, so that stepping back from here is quick.
+        for width in (8**power for power in range(12, 0, -1) if done - at > 8):
+            stop = done - done % width
+            if stop > machine.done and compiler.seconds((done - at) * update_work(self.scenario)) > 0.001:
+                self._checkpoints.remember(stop, machine.advance(stop).state)
+        return machine.advance(done)
+
+    def _update(self, number: int) -> Update:
+        machine = self._machine_at(max(number - 1, 0))
+        return Update.next_of(machine) if number else Update.start_of(machine)

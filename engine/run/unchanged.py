@@ -1,0 +1,99 @@
+"""Why a parameter did not move."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..kernel.memory import Flags, Floats, Integers
+from ..model.layout import Layout
+
+if TYPE_CHECKING:
+    from .update import Update
+
+REASONS = ("", "frozen", "zero_input", "zero_error", "flat_activation", "no_signal", "cancelled", "too_small")
+MOVED, FROZEN, ZERO_INPUT, ZERO_ERROR, FLAT, NO_SIGNAL, CANCELLED, TOO_SMALL = range(8)
+PULLS = 8  # not a reason: the row does ask the weight to move
+
+
+def row_codes(layout: Layout, weights: Floats, section: Callable[[str], Floats]) -> Integers:
+    """For each row and each of the kernel's weights, the first zero factor of its gradient, or PULLS.
+
+    `section` gives one of the kernel's arrays for each row, and `weights` has one line or one for each row.
+    """
+    out, slope, back, signal, error = map(section, ("out", "slope", "back", "signal", "error"))
+    codes = []
+    for index, block in enumerate(layout.blocks):
+        nodes, is_output = block.nodes, index == len(layout.blocks) - 1
+        no_error = (error == 0) if is_output else np.all(error == 0, axis=1, keepdims=True)
+        unit = np.where(signal[:, nodes] != 0, PULLS, TOO_SMALL)
+        if not is_output:
+            # The paths back cancel if any of them carries something.
+            above = layout.blocks[index + 1]
+            outgoing = weights[:, above.first_weight : above.first_weight + above.weights]
+            paths = (outgoing.reshape(-1, block.units, above.units) != 0) & (
+                signal[:, None, above.nodes] != 0
+            )
+            unit = np.where(back[:, nodes] == 0, np.where(paths.any(axis=2), CANCELLED, NO_SIGNAL), unit)
+        elif block.layer.activation == "softmax":
+            unit = np.where(signal[:, nodes] == 0, CANCELLED, unit)
+        unit = np.where(
+            signal[:, nodes] != 0,
+            PULLS,
+            np.where(no_error, ZERO_ERROR, np.where(slope[:, nodes] == 0, FLAT, unit)),
+        )
+        is_zero = out[:, block.input_nodes, None] == 0
+        codes.append(
+            np.where(is_zero, np.int8(ZERO_INPUT), unit[:, None, :].astype(np.int8)).reshape(len(out), -1)
+        )
+    return np.concatenate(codes, axis=1)
+
+
+def settle(
+    layout: Layout, codes: Integers, moved: Flags, delta: Floats, other_terms: Flags | bool
+) -> Integers:
+    """Each parameter's reason, from the latest code of its rows. All have a line for each update."""
+    for block in layout.blocks:
+        if block.layer.shared_bias:
+            biases = slice(
+                block.first_weight + block.weights, block.first_weight + block.weights + block.units
+            )
+            codes[:, biases] = codes[:, biases].max(axis=1, keepdims=True)
+    # Where a row, momentum or decay did pull, a delta of exactly 0 means that the pulls cancelled.
+    pulled = np.where((delta == 0) & other_terms, CANCELLED, TOO_SMALL)
+    reasons = np.where(moved, MOVED, np.where(layout.free, np.where(codes == PULLS, pulled, codes), FROZEN))
+    return np.asarray(reasons[:, layout.places])
+
+
+def has_other_terms(layout: Layout, batch: int, momentum: float, decay: float) -> Flags | bool:
+    """Which weights have a delta that is a sum, and so can cancel."""
+    several = np.full(layout.weights, batch > 1 or momentum != 0 or decay != 0)
+    for block in layout.blocks:
+        block.matrix(several)[-1] |= block.layer.shared_bias and block.units > 1
+    return several
+
+
+def reasons_of(update: "Update") -> Integers:
+    layout, network, weights = update.layout, update.era.network, update.weights_before[None]
+    moved = update.section("weight")[None] != weights
+    if not update.number or (moved[0] | ~layout.free).all():
+        return np.where(layout.free | (not update.number), MOVED, FROZEN)[layout.places]
+    if len(update.rows) == 1:
+        codes = row_codes(layout, weights, lambda name: update.section(name)[None])
+    else:
+        codes, size = np.zeros((1, layout.weights), np.int64), max(2_000_000 // layout.size, 1)
+        for first in range(0, len(update.rows), size):
+            table = update.before.inspect(update.rows[first : first + size], layout.row_cells)
+            codes = np.maximum(codes, row_codes(layout, weights, row_sections(layout, table)).max(axis=0))
+    other_terms = has_other_terms(layout, len(update.rows), network.momentum, network.decay)
+    return np.asarray(settle(layout, codes, moved, update.section("delta")[None], other_terms)[0])
+
+
+def row_sections(layout: Layout, table: Floats) -> Callable[[str], Floats]:
+    """Reads the kernel's arrays from a table that has all of a row's cells on each line."""
+
+    def section(name: str) -> Floats:
+        part = layout.sections[name]
+        return table[:, part.start - layout.first_row_cell : part.stop - layout.first_row_cell]
+
+    return section

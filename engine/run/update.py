@@ -1,0 +1,159 @@
+"""One update, frozen: every value by its name."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..kernel import memory as c
+from ..kernel.memory import Floats, Integers
+from ..model.edits import Era
+from ..model.layout import PARAMETER, Layout, Parameter
+from ..model.scenario import Scenario, frozen_array
+from .machine import NO_CELLS, Machine, Snapshot
+from .unchanged import REASONS, reasons_of
+
+
+class UnknownName(KeyError):
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Update(Mapping[str, Any]):
+    """`update["w5"]` is a float; update, epoch and row are ints; "unchanged" maps parameters to reasons.
+
+    In a batch the values of a row are those of the last row, and `lines` has each row's.
+    The start, update 0, has only the parameters and the figures over all rows.
+    """
+
+    number: int
+    era: Era
+    cells: Floats  # laid out as the kernel's memory
+    weights_before: Floats
+    deltas_before: Floats | None  # kept only with momentum
+    rows: Integers  # the rows that it trained on, from 0
+    _measured: dict[int, Floats] = field(default_factory=dict)
+
+    @staticmethod
+    def start_of(machine: Machine) -> "Update":
+        cells = np.full(machine.layout.size, np.nan)
+        cells[[c.UPDATE, c.EPOCH]] = 0
+        cells[machine.layout.sections["weight"]] = weights = frozen_array(machine.memory.weight.copy())
+        return Update(0, machine.eras.all[0], frozen_array(cells), weights, None, NO_CELLS)
+
+    @staticmethod
+    def next_of(machine: Machine) -> "Update":
+        layout, memory, number = machine.layout, machine.memory, machine.done + 1
+        era, network = machine.eras.following(machine.done), machine.enter_era()
+        weights = frozen_array(memory.weight.copy())
+        deltas = frozen_array(memory.delta.copy()) if network.momentum else None
+        row_cells = layout.row_cells
+        line = machine.record(
+            np.array([number]), c.DELTAS | c.ROW_VALUES | c.AFTERWARDS, row_cells, NO_CELLS
+        )[0]
+        cells = frozen_array(np.concatenate([memory.cells[: layout.first_row_cell], line[0]]))
+        place = (number - 1) % machine.scenario.updates_per_epoch * network.batch
+        return Update(number, era, cells, weights, deltas, memory.order[place : place + network.batch].copy())
+
+    def __getitem__(self, name: str) -> Any:
+        if name == "unchanged" and self.number:
+            return self.unchanged
+        value = self.layout.find(name) if isinstance(name, str) else None
+        if value is None:
+            raise UnknownName(self.layout.unknown(str(name)))
+        if name not in self:
+            raise UnknownName(f"Update 0 is the start: it has no {name} yet.")
+        if needs := value.needs & (c.ALL_ROWS | c.TEST_ROWS):
+            if needs not in self._measured:
+                self._measured[needs] = self.after.measure(needs)
+            return float(self._measured[needs][value.cell])
+        number = float(self.cells[value.cell]) * value.sign + 0.0
+        return int(number) if name in ("update", "epoch", "row") else number
+
+    def __contains__(self, name: object) -> bool:
+        value = self.layout.find(name) if isinstance(name, str) else None
+        if self.number:
+            return value is not None or name == "unchanged"
+        return value is not None and (
+            value.stage == PARAMETER
+            or name in ("update", "epoch")
+            or bool(value.needs & (c.ALL_ROWS | c.TEST_ROWS))
+        )
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in (*self.layout.names(), "unchanged") if self.number or name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __repr__(self) -> str:
+        return f"<Update {self.number} of {self.scenario.title or 'a scenario'}>"
+
+    def _repr_markdown_(self) -> str:
+        """Notebooks show the worked solution."""
+        from ..explain import worked_solution
+
+        return "\n".join(worked_solution(self, "markdown", most=400))
+
+    @property
+    def scenario(self) -> Scenario:
+        """With the data and settings in force at this update."""
+        return self.era.scenario
+
+    @property
+    def layout(self) -> Layout:
+        return self.era.original.layout
+
+    def section(self, name: str) -> Floats:
+        """One of the kernel's arrays, such as "out" or "grad"."""
+        return self.cells[self.layout.sections[name]]
+
+    @property
+    def before(self) -> Snapshot:
+        return Snapshot(self.layout, self.era.network, self.weights_before)
+
+    @property
+    def after(self) -> Snapshot:
+        return Snapshot(self.layout, self.era.network, self.section("weight"))
+
+    def start_value(self, parameter: Parameter) -> float:
+        """A parameter's value before this update."""
+        return float(self.weights_before[parameter.at]) * parameter.sign + 0.0
+
+    def predict(self, x: Any) -> Floats:
+        """The outputs after this update for one row of inputs, or for a table of rows."""
+        given, width = np.array(x, np.float64), len(self.scenario.given_inputs)
+        if given.ndim not in (1, 2) or given.shape[-1] != width:
+            raise ValueError(f"Each row needs {width} inputs.")
+        outputs = self.after.outputs(self.scenario.with_features(np.atleast_2d(given)))
+        return outputs[0] if given.ndim == 1 else outputs
+
+    def line(self, place: int) -> "Update":
+        """This update, with the row values of the row at this place in its batch."""
+        if place == len(self.rows) - 1:
+            return self
+        cells, rows = self.cells.copy(), self.rows[place : place + 1]
+        row_cells = self.layout.row_cells
+        cells[row_cells] = self.before.inspect(rows, row_cells)[0]
+        cells[self.layout.sections["prediction"]] = self.after.section("prediction", rows)[0]
+        shared = (self.weights_before, self.deltas_before, self.rows, self._measured)
+        return Update(self.number, self.era, frozen_array(cells), *shared)
+
+    @property
+    def lines(self) -> Iterator["Update"]:
+        """One view of this update for each row that it trained on."""
+        return map(self.line, range(len(self.rows)))
+
+    @cached_property
+    def reasons(self) -> Integers:
+        """For each parameter, its place in REASONS: 0 if it moved."""
+        return reasons_of(self)
+
+    @property
+    def unchanged(self) -> dict[str, str]:
+        """For each parameter that did not move, why."""
+        still = np.flatnonzero(self.reasons).tolist()
+        return {self.layout.parameter(n).name: REASONS[self.reasons[n]] for n in still}

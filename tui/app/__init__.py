@@ -1,0 +1,1 @@
+"""The Textual app: its keys, its one widget and its dialogs."""

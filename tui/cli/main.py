@@ -1,0 +1,227 @@
+"""The `deltastep` command. Each subcommand's work is imported only when it runs."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from deltastep.engine.common.errors import InputError
+from deltastep.engine.common.numbers import END, read_count
+from deltastep.engine.files.bundled import course, describe
+
+from . import process
+
+
+class Commands(click.Group):
+    """Anything that is not a command is a scenario to open."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        is_own = bool(args) and args[0] in (*self.commands, "-h", "--help", "--version")
+        return super().parse_args(
+            ctx, args if is_own or (ctx.resilient_parsing and not args) else ["open", *args]
+        )
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        return super().shell_complete(ctx, incomplete) + _scenarios(ctx, None, incomplete)
+
+
+class UpdateNumber(click.ParamType):  # type: ignore[type-arg]
+    name = "N"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        try:
+            number = END if str(value).lower() == "end" else read_count(value)
+        except InputError as error:
+            self.fail(str(error), param, ctx)
+        return number if number >= 0 else self.fail("It must be 0 or more.", param, ctx)
+
+
+def _scenarios(_: click.Context, __: object, incomplete: str) -> list[CompletionItem]:
+    """Bash drops words as soon as it is asked for files, so files are listed here too."""
+    folder, stem = os.path.split(incomplete)
+    paths = sorted(Path(folder or ".").glob("*")) if Path(folder or ".").is_dir() else []
+    files = [
+        p for p in paths if p.name.startswith(stem) and (p.is_dir() or p.suffix in (".yaml", ".yml", ".json"))
+    ]
+    names = [*course(), *(os.path.join(folder, p.name) + "/" * p.is_dir() for p in files if p.name[0] != ".")]  # noqa: PTH118
+    return [CompletionItem(name) for name in names if name.startswith(incomplete)]
+
+
+def with_scenario(required: bool = True) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    argument = click.argument("scenario", required=required, shell_complete=_scenarios)
+    return lambda command: argument(settings_option(command))
+
+
+settings_option = click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Change a setting, as in train.rate=0.1. Repeatable.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+@click.group(
+    cls=Commands,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    subcommand_metavar="[SCENARIO | COMMAND] ...",
+)
+@click.version_option(package_name="deltastep", message="deltastep %(version)s")
+def cli() -> None:
+    """A debugger for how a neural network learns.
+
+    \b
+      deltastep                  choose a lesson
+      deltastep mazur --at 1     open a lesson or a YAML file at an update
+
+    Exit codes: 0 fine; 1 a failed expectation, divergence or a difference; 2 bad input.
+    """
+
+
+@cli.command("open")
+@with_scenario(required=False)
+@click.option("--at", type=UpdateNumber(), default=0, help="The update to open at, or end.")
+def open_(scenario: str | None, settings: tuple[str, ...], at: int) -> None:
+    """Open the debugger. The word `open` may be left out."""
+    from .open import open_app
+
+    open_app(scenario, settings, at)
+
+
+@cli.command("list")
+@settings_option
+def list_(settings: tuple[str, ...]) -> None:
+    """List the bundled lessons."""
+    for name in course():
+        click.echo(f"{name:<17} {describe(name)}")
+
+
+@cli.command()
+@with_scenario()
+@json_option
+def run(scenario: str, settings: tuple[str, ...], as_json: bool) -> None:
+    """Train to the end and check the expectations."""
+    from .run import run
+
+    sys.exit(run(scenario, settings, as_json))
+
+
+@cli.command()
+@with_scenario()
+@click.option("--from", "first", type=UpdateNumber(), default=1, help="The first update; 0 is the start.")
+@click.option("--to", "last", type=UpdateNumber(), default="end", help="The last update.")
+@click.option("--only", multiple=True, metavar="NAMES", help="The values to print, as in update,w1,mse.")
+@click.option(
+    "--format", "style", type=click.Choice(["table", "csv", "jsonl"], case_sensitive=False), default="table"
+)
+def trace(
+    scenario: str, settings: tuple[str, ...], first: int, last: int, only: tuple[str, ...], style: str
+) -> None:
+    """Print one line for each row seen."""
+    from .trace import print_trace
+
+    sys.exit(print_trace(scenario, settings, first, last, only, style))
+
+
+@cli.command()
+@with_scenario()
+@click.option("--at", type=UpdateNumber(), default=1, help="The update to explain, or end.  [default: 1]")
+@click.option(
+    "--format", "style", type=click.Choice(["text", "markdown"], case_sensitive=False), default="text"
+)
+def explain(scenario: str, settings: tuple[str, ...], at: int, style: str) -> None:
+    """Print the worked solution of one update."""
+    from .explain import explain
+
+    explain(scenario, settings, at, style)
+
+
+@cli.command()
+@with_scenario()
+@json_option
+def why(scenario: str, settings: tuple[str, ...], as_json: bool) -> None:
+    """Say why a network does or does not learn."""
+    from .why import why
+
+    why(scenario, settings, as_json)
+
+
+@cli.command()
+@with_scenario()
+@click.argument("numbers", type=click.Path(allow_dash=True, readable=False))
+@click.option(
+    "--at", type=UpdateNumber(), default=1, help="The update that your values belong to.  [default: 1]"
+)
+@json_option
+def check(scenario: str, numbers: str, settings: tuple[str, ...], at: int, as_json: bool) -> None:
+    """Find where your numbers first go wrong, and why.
+
+    NUMBERS is a file of `name = value` lines, a CSV or JSON Lines log, or - for standard input.
+    """
+    from .check import check
+
+    sys.exit(check(scenario, settings, numbers, at, as_json))
+
+
+@cli.command()
+@click.argument("datafile", required=False, type=click.Path(path_type=Path, readable=False))
+@click.option(
+    "--target",
+    "targets",
+    multiple=True,
+    metavar="COLUMN",
+    help="The column to predict, by name or number from 1.",
+)
+@click.option(
+    "--as",
+    "kind",
+    type=click.Choice(["classes", "number"], case_sensitive=False),
+    help="What the target is.",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    help="The scenario file to write.  [default: named after the data file]",
+)
+@click.option(
+    "--header/--no-header", default=None, help="Whether the first row holds names, if that is unclear."
+)
+@click.option(
+    "--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark, if that is unclear."
+)
+@click.option("--encoding", metavar="NAME", help="The file's encoding, such as shift_jis or cp1251.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook, by name or number from 1.")
+@click.option("--totals", type=click.Choice(["skip", "keep"]), help="Rows that sum up the others.")
+@click.option("--missing", multiple=True, metavar="MARK", help="A mark of a missing value, such as -999.")
+@click.option("--not-missing", multiple=True, metavar="MARK", help="A mark, such as NA, that is a value.")
+@click.option("--match-case", multiple=True, metavar="COLUMN", help="A column in which A and a differ.")
+@click.option("--force", is_flag=True, help="Overwrite the file without asking.")
+@settings_option
+def new(**options: Any) -> None:
+    """Write a commented scenario, for your data or as a starter."""
+    from .new import new
+
+    new(**options)
+
+
+@cli.command()
+def schema() -> None:
+    """Print the JSON Schema of scenario files, for editors."""
+    import json
+
+    from deltastep.engine.files.reading.schema import json_schema
+
+    click.echo(json.dumps(json_schema(), indent=2))
+
+
+def main() -> None:
+    process.run(cli)

@@ -1,0 +1,1 @@
+"""Spans, canvases and colours, which know nothing of a run."""

@@ -1,0 +1,1 @@
+"""The debugger's state, which needs no terminal."""
