@@ -3,28 +3,19 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .common.errors import InputError
+
 if TYPE_CHECKING:
-    from .common.errors import InputError
-    from .files.loading import load
-    from .model.scenario import Scenario
-    from .run.timeline import Timeline
-    from .run.update import Update
+    from .public import Scenario, Timeline, Update, load
 
 __all__ = ["InputError", "Scenario", "Timeline", "Update", "load"]
-_HOMES = dict(
-    zip(
-        __all__,
-        ["common.errors", "model.scenario", "run.timeline", "run.update", "files.loading"],
-        strict=True,
-    )
-)
 
 
 def __getattr__(name: str) -> Any:
     # On first use, so that `--help` and shell completion do not wait for NumPy and pydantic.
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    return getattr(import_module(".public", __name__), name)
 
 
 def __dir__() -> list[str]:

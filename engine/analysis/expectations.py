@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..common.arrays import Flags, Floats
 from ..common.numbers import plain, typed
-from ..kernel.memory import Flags, Floats
 from ..run.timeline import Timeline
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..common.arrays import Floats
 from ..common.errors import InputError, counted, listed
 from ..common.numbers import show
-from ..kernel.memory import Floats
 from ..model.dataset import Field
 from ..model.scenario import Scenario
 from ..run.machine import Snapshot

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..kernel.memory import Flags, Floats, Integers
+from ..common.arrays import Flags, Floats, Integers
 from . import rounding as roundings
 from .claims import Claims
 from .float32 import PRECISE, Float32

@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..kernel.memory import Flags, Floats
+from ..common.arrays import Flags, Floats
 from .array_mistakes import ARRAY_MISTAKES
 from .claims import Claims
 from .conventions import OUT_AFTERWARDS, conventions

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..kernel.memory import Flags, Floats, Integers
+from ..common.arrays import Flags, Floats, Integers
 from ..model.layout import Layout
 from .interval import Interval, Numbers
 from .quantities import KINDS, OF_PARAMETERS, OF_ROWS, Array, Column

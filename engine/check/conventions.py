@@ -7,10 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from ..kernel.memory import Floats
+from ..common.arrays import Floats
 from ..model.layout import Layout
 from ..model.network import starting_weights, with_start
-from ..model.scenario import Layer, Scenario
+from ..model.parts import Layer
+from ..model.scenario import Scenario
 from .claims import Claims
 from .quantities import KINDS, OF_PARAMETERS
 from .replay import LayerPass

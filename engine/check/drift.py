@@ -6,7 +6,7 @@ rounding as noise, and their distance from it, with a margin, is the radius.
 
 import numpy as np
 
-from ..kernel.memory import Floats, Integers
+from ..common.arrays import Floats, Integers
 from .interval import Interval, joined
 from .rounding import Rounding, is_short
 from .run import STATE_KINDS, Run, Track, state_part

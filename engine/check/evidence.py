@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..kernel.memory import Flags, Floats
+from ..common.arrays import Flags, Floats
 from .claims import Claims
 from .following import right_values
 from .marks import Marks

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernel.memory import Flags, Floats
+from ..common.arrays import Flags, Floats
 from .claims import Claims
 from .rounding import is_short
 from .run import Run

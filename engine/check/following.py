@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernel.memory import Flags, Floats, Integers
+from ..common.arrays import Flags, Floats, Integers
 from ..model.layout import Layout
 from .claims import UNPLACED, Claims
 from .interval import Interval, Numbers

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..kernel.memory import Floats
+from ..common.arrays import Floats
 from ..kernel.training import LEAK, TIE
 from .interval import Interval, Numbers, apply, middle_of
 

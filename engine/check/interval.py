@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..kernel.memory import Flags, Floats
+from ..common.arrays import Flags, Floats
 
 Numbers = Any  # an array or an Interval
 

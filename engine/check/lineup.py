@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..common.arrays import Flags, Floats
 from ..kernel import compiler
-from ..kernel.memory import Flags, Floats
 from ..model.scenario import Scenario
 from ..run.machine import update_work
 from ..run.timeline import Timeline

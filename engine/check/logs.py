@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from ..common.arrays import Integers
 from ..common.errors import InputError, Problem, quoted
 from ..common.numbers import END
 from ..files.reading.delimited import find_separator, looks_numeric, split, usual_width
 from ..files.reading.text import printable
-from ..kernel.memory import Integers
 from .claims import Claims
 from .pages import COMMENTS
 from .quantities import MEASURES, Quantity

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..kernel.memory import Floats, Integers
+from ..common.arrays import Floats, Integers
 from .allowances import Allowances
 from .claims import Claims
 from .evidence import Doubt, Evidence, Reason

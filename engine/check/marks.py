@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..common.arrays import Flags, Floats, Integers
 from ..common.numbers import MINUS, show
 from ..explain.steps import Step
-from ..kernel.memory import Flags, Floats, Integers
 from ..model.layout import Layout
 from ..model.scenario import Scenario
 from .claims import Claims

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from ..kernel.memory import Floats
+from ..common.arrays import Floats
 from ..model.scenario import Scenario
 from .functions import activate, slope_at
 from .places import Part

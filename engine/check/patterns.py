@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..kernel.memory import Flags, Floats, Integers
+from ..common.arrays import Flags, Floats, Integers
 from ..model.scenario import Scenario
 from .marks import RIGHT, Marks
 from .quantities import array_name

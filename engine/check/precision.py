@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel.memory import Flags, Floats, Integers
+from ..common.arrays import Flags, Floats, Integers
 from .claims import Claims
 
 PROGRAM_DIGITS = 13  # nobody copies this many by hand

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..common.arrays import Integers
 from ..common.errors import InputError
-from ..kernel.memory import Integers
 from ..model.layout import Layout, Parameter, Unit
 
 # In the order of computation.

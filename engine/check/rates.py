@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..common.arrays import Floats
 from ..common.numbers import typed
-from ..kernel.memory import Floats
 from .claims import Claims
 from .lineup import Lineup
 from .quantities import AFTER_THE_STEP

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from ..kernel.memory import Flags
+from ..common.arrays import Flags
 from ..model.network import with_start
 from ..run.timeline import Timeline
 from . import precision

@@ -13,7 +13,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..kernel.memory import Floats, Integers, Network
+from ..common.arrays import Floats, Integers
+from ..kernel.memory import Network
 from ..model.layout import Block, Layout
 from .functions import activate, cross_entropy, slope_at
 from .interval import Interval, Numbers, joined, rearranged, transposed, where

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..kernel.memory import Flags, Floats
+from ..common.arrays import Flags, Floats
 from ..model.scenario import Scenario
 from .claims import Claims
 from .interval import Interval, Numbers, where

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..common.arrays import Floats, Integers
 from ..kernel import memory as c
-from ..kernel.memory import Floats, Integers, Network
+from ..kernel.memory import Network
 from ..model.layout import Layout
 from ..run.machine import NO_CELLS, Machine
 from ..run.timeline import Timeline

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..kernel.memory import Flags, Floats
+from ..common.arrays import Flags, Floats
 from .claims import Claims
 from .drift import Drift
 from .following import fits, followed, right_values, rounded

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ..common.arrays import Floats, Integers
 from ..common.errors import InputError, Problem, quoted
 from ..common.numbers import END, PLAIN_SIGNS, read_count, read_number
 from ..files.reading.delimited import MISSING
-from ..kernel.memory import Floats, Integers
 from ..model.scenario import Scenario
 from .claims import UNPLACED, Claims, Source
 from .notation import Notation

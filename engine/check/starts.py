@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernel.memory import Flags, Integers
+from ..common.arrays import Flags, Integers
 from .claims import Claims
 from .drift import Drift
 from .interval import Interval, joined, where

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from ..kernel.memory import Floats
+from ..common.arrays import Floats
 from ..model.scenario import Scenario
 from .claims import Claims
 from .places import Part

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernel.memory import Floats
+from ..common.arrays import Floats
 from .marks import Marks
 from .replay import LayerPass, Replay
 from .run import MOST_CELLS, Part, Run

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..common.arrays import Floats
 from ..common.numbers import brief
-from ..kernel.memory import Floats
 from ..model.dataset import Scaling
-from ..model.scenario import Rows
+from ..model.parts import Rows
 from .case import Case
 
 FEWEST_ROWS = 30  # with fewer, noise cannot be told from a pattern

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..kernel.memory import Floats
+from ..common.arrays import Floats
 from ..model.scenario import Scenario
 from ..run.machine import update_work
 from ..run.timeline import Timeline

@@ -8,7 +8,8 @@ import numpy as np
 from ..common.errors import counted, listed
 from ..common.expression import as_typed
 from ..files.reading.tree import as_word
-from ..model.scenario import Layer, Scenario, Uniform
+from ..model.parts import Layer, Uniform
+from ..model.scenario import Scenario
 from .symptom import Change
 from .traits import BENT, CLASS_LOSS, is_straight, traits_of
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..common.errors import counted, listed
 from ..common.numbers import brief
 from ..model.edits import DataCell, target_of
-from ..model.scenario import Edit
+from ..model.parts import Edit
 from . import changes
 from .baselines import can_fit
 from .case import Case

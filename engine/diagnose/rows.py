@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..common.arrays import Floats, Integers
 from ..common.errors import listed
 from ..common.numbers import brief
 from ..files.reading.tree import as_word
-from ..kernel.memory import Floats, Integers
-from ..model.scenario import Rows
+from ..model.parts import Rows
 from . import changes
 from .case import SMALLEST_GOAL, Case
 from .phrases import percent

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernel.memory import Flags, Floats, Integers
+from ..common.arrays import Flags, Floats, Integers
 
 
 def overlap(x: Floats, is_yes: Flags, has_bias: bool, fires_at_zero: bool) -> Integers | None:

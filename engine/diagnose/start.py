@@ -8,7 +8,8 @@ from ..common.errors import listed
 from ..common.numbers import brief
 from ..kernel import compiler
 from ..kernel import memory as cells
-from ..model.scenario import Scenario, Uniform
+from ..model.parts import Uniform
+from ..model.scenario import Scenario
 from ..run.machine import Machine, Snapshot, update_work
 from . import changes
 from .case import Case, Outcome, Progress, planned_work

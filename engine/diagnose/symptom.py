@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import ClassVar
 
-from ..model.scenario import Edit
+from ..model.parts import Edit
 
 
 def key_of(setting: str) -> str:

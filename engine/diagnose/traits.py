@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import inf
 
-from ..model.scenario import Layer, Training
+from ..model.parts import Layer, Training
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from ..common.errors import InputError
 from ..files.loading import edits_setting, with_settings
 from ..kernel import compiler
 from ..model.edits import DataCell, target_of
-from ..model.scenario import Edit, Scenario
+from ..model.parts import Edit
+from ..model.scenario import Scenario
 from ..run.machine import update_work
 from ..run.timeline import Timeline
 from .case import Case, Outcome, Progress, planned_work

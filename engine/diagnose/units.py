@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..common.arrays import Floats
 from ..common.errors import listed
 from ..common.numbers import brief
-from ..kernel.memory import Floats
 from ..model.layout import Block
 from ..run.machine import Snapshot
 from . import changes

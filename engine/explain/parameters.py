@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernel.memory import Floats
+from ..common.arrays import Floats
 from ..model.layout import Parameter
 from ..run.unchanged import REASONS
 from ..run.update import Update

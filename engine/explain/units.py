@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..common.arrays import Floats
 from ..kernel import memory as c
-from ..kernel.memory import Floats
 from ..kernel.training import LEAK
 from ..model.layout import Block
 from ..run.update import Update

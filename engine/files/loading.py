@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from ..common.errors import InputError, Problem, did_you_mean
 from ..model.dataset import Dataset
-from ..model.scenario import Edit, Scenario, Source, Training
+from ..model.parts import Edit, Reading, Source, Training
+from ..model.scenario import Scenario
 from .bundled import bundled_path, course
 from .reading import tree
 from .reading.build import build
@@ -16,16 +17,6 @@ from .reading.schema import FORMAT, DataFileSpec, ScenarioSpec
 from .reading.text import printable, read_text
 from .reading.validation import Report, validate
 from .writing.files import bytes_at
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    """What a scenario was built from, with its settings in place, and the parts that code may replace."""
-
-    keys: tree.Keys
-    spec: ScenarioSpec
-    train: Training
-    edits: tuple[Edit, ...]
 
 
 def load(scenario: str | os.PathLike[str] | Mapping[Any, Any], settings: Iterable[str] = ()) -> Scenario:

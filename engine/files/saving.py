@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..common.errors import InputError, Problem
-from ..model.scenario import Scenario, Source
+from ..model.parts import Source
+from ..model.scenario import Scenario
 from .bundled import bundled_path
 from .loading import from_text
 from .reading import tree

@@ -10,9 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
+from ..common.arrays import Flags, Floats, Integers
 
 ACTIVATIONS = ("linear", "sigmoid", "tanh", "relu", "leaky_relu", "softmax", "step", "sign")
 LINEAR, SIGMOID, TANH, RELU, LEAKY_RELU, SOFTMAX, STEP, SIGN = range(8)

@@ -2,8 +2,9 @@
 
 from math import exp, inf, log1p
 
+from ..common.arrays import Floats, Integers
 from . import memory as c
-from .memory import Floats, Integers, Memory, Network
+from .memory import Memory, Network
 from .training import TIE, backward, forward, highest, is_stopped, locate, train
 
 

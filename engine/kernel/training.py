@@ -5,8 +5,9 @@
 
 from math import exp, tanh
 
+from ..common.arrays import Floats
 from . import memory as c
-from .memory import Floats, Memory, Network, unsigned
+from .memory import Memory, Network, unsigned
 
 LEAK = 0.01
 TIE = 1e-12  # a threshold unit's net this close to 0 is 0, as it would be by hand

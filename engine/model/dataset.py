@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from ..common.arrays import Floats, frozen_array
 from ..common.errors import InputError, did_you_mean, listed, quoted
 from ..common.numbers import read_number
-from ..kernel.memory import Floats
-from .scenario import Rows, frozen_array
+from .parts import Rows
 
 NO_FILE = Path()  # the path of rows that are typed in the scenario itself
 GAP = "(missing)"  # the category of a cell that is missing

@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..common.arrays import Floats, frozen_array
 from ..common.errors import InputError, counted, did_you_mean, quoted
 from ..common.numbers import END
-from ..kernel.memory import Floats, Network
+from ..kernel.memory import Network
 from .layout import Parameter
 from .network import network_of
-from .scenario import Edit, Rows, Scenario, frozen_array
+from .parts import Edit, Rows
+from .scenario import Scenario
 
 MOST_COPIED = 50_000_000  # numbers, over the copies of the data that edited rows need
 SETTINGS = ("train.rate", "train.momentum", "train.decay")

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..common.arrays import Flags, Floats, Integers
 from ..common.errors import InputError, did_you_mean, quoted
 from ..kernel import memory as c
-from ..kernel.memory import Flags, Floats, Integers
-from .scenario import Layer, Scenario
+from .parts import Layer, Rows, Training
 
 # The stages of an update, in the order of computation.
 POSITION, FORWARD, ERROR, SIGNAL, GRADIENT, DELTA, PARAMETER, AFTER = range(8)
@@ -91,11 +91,13 @@ class Block:
 
 
 class Layout:
-    def __init__(self, scenario: Scenario) -> None:
-        self.inputs, self.outputs = scenario.inputs, scenario.layers[-1].units
+    def __init__(
+        self, inputs: tuple[str, ...], layers: Sequence[Layer], train: Training, data: Rows, test: Rows
+    ) -> None:
+        self.inputs, self.outputs = inputs, layers[-1].units
         self.blocks: list[Block] = []
-        sources, node, self.weights, named, self.parameter_count = scenario.inputs, 0, 0, 0, 0
-        for layer in scenario.layers:
+        sources, node, self.weights, named, self.parameter_count = inputs, 0, 0, 0, 0
+        for layer in layers:
             block = Block(layer, sources, node, self.weights, named, self.parameter_count)
             self.blocks.append(block)
             sources, node, named = layer.units, block.first_unit, named + block.weights
@@ -106,7 +108,7 @@ class Layout:
         self.first_row_cell, self.size = self.sections["about_row"].start, self.sections["signal"].stop
         self._has_one_bias = sum(block.biases for block in self.blocks) == 1
         self._starts = [block.first_parameter for block in self.blocks]
-        self._data, self._test, self._freeze = scenario.data, scenario.test, scenario.train.freeze
+        self._data, self._test, self._freeze = data, test, train.freeze
         self._found: dict[str, Value] = {}
 
     @cached_property

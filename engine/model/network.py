@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..kernel.memory import ACTIVATIONS, Floats, Network
+from ..common.arrays import Floats
+from ..kernel.memory import ACTIVATIONS, Network
 from .layout import Layout
-from .scenario import Normal, Scenario, Start, Uniform
+from .parts import Normal, Start, Uniform
+from .scenario import Scenario
 
 
 def error_scale(scenario: Scenario) -> float:

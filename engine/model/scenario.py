@@ -1,119 +1,17 @@
 """A scenario: the network, the data and the training settings. A run is a pure function of it."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from ..common.arrays import Floats, frozen_array
 from ..common.expression import Expression
-from ..kernel.memory import Floats
-
-if TYPE_CHECKING:
-    from ..files.loading import Reading
-    from .dataset import Dataset
-    from .layout import Layout
-
-
-def frozen_array(values: Any) -> Floats:
-    array = np.array(values, dtype=np.float64, order="C", copy=None)
-    array.flags.writeable = False
-    return array
-
-
-@dataclass(frozen=True)
-class Uniform:
-    low: float
-    high: float
-
-    @staticmethod
-    def glorot(inputs: int, units: int) -> "Uniform":
-        """The default start for a layer of a deeper network (Glorot and Bengio, 2010)."""
-        limit = math.sqrt(6 / (inputs + units))
-        return Uniform(-limit, limit)
-
-
-@dataclass(frozen=True)
-class Normal:
-    deviation: float
-
-
-# Starting values: one for all, each given, or drawn from the seed.
-Start = float | Floats | Uniform | Normal
-
-
-@dataclass(frozen=True, eq=False)
-class Layer:
-    units: tuple[str, ...]
-    activation: str = "linear"
-    weights: Start = 0.0  # given ones have a row for each unit
-    bias: Start | None = 0.0  # with `threshold`, these are the thresholds
-    threshold: bool = False
-    shared_bias: bool = False
-    fires_at_zero: bool = True
-
-
-@dataclass(frozen=True)
-class Training:
-    rate: float
-    epochs: int
-    loss: str = "half_squared"
-    batch: int = 1
-    reduce: str = "mean"
-    momentum: float = 0.0
-    dampening: float = 0.0
-    decay: float = 0.0
-    freeze: tuple[str, ...] = ()
-    order: str = "fixed"
-    seed: int = 0
-    until: Expression | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    x: Floats  # the features too
-    targets: Floats  # NaN where a test row has none
-
-    def __len__(self) -> int:
-        return len(self.x)
-
-    @cached_property
-    def answered(self) -> "Rows":
-        """The rows that have targets."""
-        known = ~np.isnan(self.targets[:, 0])
-        return self if known.all() else Rows(frozen_array(self.x[known]), frozen_array(self.targets[known]))
-
-
-@dataclass(frozen=True)
-class Edit:
-    """A what-if change. Update `after` stays as it was, and the next one starts from the new value."""
-
-    after: int
-    key: str
-    value: float
-
-
-@dataclass(frozen=True)
-class Expectation:
-    at: int | None  # None is the end
-    values: Mapping[str, float]
-    within: float
-    that: tuple[Expression, ...]
-
-
-@dataclass(frozen=True)
-class Source:
-    """Where a scenario came from, for saving and reloading it."""
-
-    name: str = ""
-    path: Path | None = None
-    text: str = field(default="", repr=False)
-    bundled: bool = False
-    settings: tuple[str, ...] = ()  # KEY=VALUE overrides
-    raw: bytes | None = field(default=None, repr=False)  # the file as it was read
+from .dataset import Dataset
+from .layout import Layout
+from .parts import Edit, Expectation, Layer, Normal, Reading, Rows, Source, Training, Uniform
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,16 +29,14 @@ class Scenario:
     breakpoints: tuple[Expression, ...] = ()
     edits: tuple[Edit, ...] = ()
     grid: int = 0  # columns, where the inputs form a picture
-    dataset: "Dataset | None" = field(default=None, repr=False)
+    dataset: Dataset | None = field(default=None, repr=False)
     typed_test: Rows | None = field(default=None, repr=False)  # beside a data file, in its units
-    source: Source = Source()
-    reading: "Reading | None" = field(default=None, repr=False)  # lets further settings be applied
+    source: Source = field(default_factory=Source)
+    reading: Reading | None = field(default=None, repr=False)  # lets further settings be applied
 
     @cached_property
-    def layout(self) -> "Layout":
-        from .layout import Layout
-
-        return Layout(self)
+    def layout(self) -> Layout:
+        return Layout(self.inputs, self.layers, self.train, self.data, self.test)
 
     @property
     def given_inputs(self) -> tuple[str, ...]:
@@ -178,7 +74,7 @@ class Scenario:
         changed = replace(self, train=replace(self.train, **settings))
         return changed.with_dataset(self.dataset) if self.dataset and "seed" in settings else changed
 
-    def with_dataset(self, dataset: "Dataset") -> "Scenario":
+    def with_dataset(self, dataset: Dataset) -> "Scenario":
         dataset, data, test = dataset.split(self.train.seed)
         test = dataset.scaled(self.typed_test) if self.typed_test else test
         data, test = (Rows(self.with_features(rows.x), rows.targets) for rows in (data, test))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernel.memory import Floats, Integers
+from ..common.arrays import Floats, Integers
 
 CHECKPOINT_BYTES, MOST_CHECKPOINTS = 32_000_000, 4096
 EXACT = 1024  # the curve keeps each of the first updates, then half as many buckets for each doubling

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from ..common.arrays import Floats, Integers, frozen_array
 from ..kernel import compiler
 from ..kernel import memory as c
-from ..kernel.memory import Floats, Integers, Memory, Network
+from ..kernel.memory import Memory, Network
 from ..model.edits import Eras
 from ..model.layout import Layout, Value
 from ..model.network import starting_weights
-from ..model.scenario import Scenario, frozen_array
+from ..model.scenario import Scenario
 
 NO_CELLS = np.zeros(0, np.int64)
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..common.arrays import Floats, Integers
 from ..kernel import compiler
 from ..kernel import memory as c
-from ..kernel.memory import Floats, Integers
 from .machine import update_work
 from .timeline import Timeline
 

@@ -8,13 +8,14 @@ from typing import Literal
 
 import numpy as np
 
+from ..common.arrays import Floats, Integers
 from ..common.expression import Expression
 from ..kernel import compiler
 from ..kernel import memory as c
-from ..kernel.memory import Floats, Integers
 from ..model.edits import Eras, last_common_update
 from ..model.layout import Value
-from ..model.scenario import Edit, Scenario
+from ..model.parts import Edit
+from ..model.scenario import Scenario
 from .history import Checkpoints, Curve
 from .machine import Machine, Snapshot, needs_of, update_work
 from .update import Update

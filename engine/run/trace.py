@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..common.arrays import Floats, Integers
 from ..kernel import memory as c
 from ..model.layout import Value
 from .timeline import Timeline
@@ -36,12 +37,12 @@ def trace(timeline: Timeline, names: Sequence[str], first: int, last: int) -> It
         yield columns
 
 
-def _by_update(timeline: Timeline, numbers: c.Integers) -> list[Unchanged]:
+def _by_update(timeline: Timeline, numbers: Integers) -> list[Unchanged]:
     found = {number: tuple(timeline[number].unchanged.items()) for number in set(numbers.tolist())}
     return [found[number] for number in numbers.tolist()]
 
 
-def _inline(timeline: Timeline, numbers: c.Integers, columns: list[c.Floats]) -> list[Unchanged]:
+def _inline(timeline: Timeline, numbers: Integers, columns: list[Floats]) -> list[Unchanged]:
     layout, count = timeline.layout, timeline.layout.weights
     table = np.column_stack(columns)
     after, delta, rows = table[:, :count], table[:, count : 2 * count], table[:, 2 * count :]
@@ -50,7 +51,7 @@ def _inline(timeline: Timeline, numbers: c.Integers, columns: list[c.Floats]) ->
     for era in timeline.eras.all:
         for line in np.flatnonzero(numbers == era.after + 1) if era.parameters else []:
             era.set_parameters(before[line])
-        other_terms[numbers > era.after] = has_other_terms(layout, 1, era.network.momentum, era.network.decay)
+        other_terms[numbers > era.after] = has_other_terms(layout, 1, era.scenario.train)
     reasons = settle(
         layout, row_codes(layout, before, row_sections(layout, rows)), after != before, delta, other_terms
     )

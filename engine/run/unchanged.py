@@ -1,15 +1,12 @@
 """Why a parameter did not move."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..kernel.memory import Flags, Floats, Integers
+from ..common.arrays import Flags, Floats, Integers
 from ..model.layout import Layout
-
-if TYPE_CHECKING:
-    from .update import Update
+from ..model.parts import Training
 
 REASONS = ("", "frozen", "zero_input", "zero_error", "flat_activation", "no_signal", "cancelled", "too_small")
 MOVED, FROZEN, ZERO_INPUT, ZERO_ERROR, FLAT, NO_SIGNAL, CANCELLED, TOO_SMALL = range(8)
@@ -65,28 +62,12 @@ def settle(
     return np.asarray(reasons[:, layout.places])
 
 
-def has_other_terms(layout: Layout, batch: int, momentum: float, decay: float) -> Flags | bool:
+def has_other_terms(layout: Layout, batch: int, train: Training) -> Flags | bool:
     """Which weights have a delta that is a sum, and so can cancel."""
-    several = np.full(layout.weights, batch > 1 or momentum != 0 or decay != 0)
+    several = np.full(layout.weights, batch > 1 or train.momentum != 0 or train.decay != 0)
     for block in layout.blocks:
         block.matrix(several)[-1] |= block.layer.shared_bias and block.units > 1
     return several
-
-
-def reasons_of(update: "Update") -> Integers:
-    layout, network, weights = update.layout, update.era.network, update.weights_before[None]
-    moved = update.section("weight")[None] != weights
-    if not update.number or (moved[0] | ~layout.free).all():
-        return np.where(layout.free | (not update.number), MOVED, FROZEN)[layout.places]
-    if len(update.rows) == 1:
-        codes = row_codes(layout, weights, lambda name: update.section(name)[None])
-    else:
-        codes, size = np.zeros((1, layout.weights), np.int64), max(2_000_000 // layout.size, 1)
-        for first in range(0, len(update.rows), size):
-            table = update.before.inspect(update.rows[first : first + size], layout.row_cells)
-            codes = np.maximum(codes, row_codes(layout, weights, row_sections(layout, table)).max(axis=0))
-    other_terms = has_other_terms(layout, len(update.rows), network.momentum, network.decay)
-    return np.asarray(settle(layout, codes, moved, update.section("delta")[None], other_terms)[0])
 
 
 def row_sections(layout: Layout, table: Floats) -> Callable[[str], Floats]:

@@ -1,19 +1,21 @@
 """One update, frozen: every value by its name."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
+from ..common.arrays import Floats, Integers, frozen_array
 from ..kernel import memory as c
-from ..kernel.memory import Floats, Integers
 from ..model.edits import Era
 from ..model.layout import PARAMETER, Layout, Parameter
-from ..model.scenario import Scenario, frozen_array
+from ..model.scenario import Scenario
 from .machine import NO_CELLS, Machine, Snapshot
-from .unchanged import REASONS, reasons_of
+from .unchanged import FROZEN, MOVED, REASONS, has_other_terms, row_codes, row_sections, settle
+
+MOST_CELLS = 2_000_000  # of a batch's rows, looked at in one go
 
 
 class UnknownName(KeyError):
@@ -36,6 +38,8 @@ class Update(Mapping[str, Any]):
     deltas_before: Floats | None  # kept only with momentum
     rows: Integers  # the rows that it trained on, from 0
     _measured: dict[int, Floats] = field(default_factory=dict)
+    # The public interface sets this to the worked solution, which is built on updates.
+    in_a_notebook: ClassVar[Callable[["Update"], str | None]] = staticmethod(lambda _: None)
 
     @staticmethod
     def start_of(machine: Machine) -> "Update":
@@ -92,11 +96,8 @@ class Update(Mapping[str, Any]):
     def __repr__(self) -> str:
         return f"<Update {self.number} of {self.scenario.title or 'a scenario'}>"
 
-    def _repr_markdown_(self) -> str:
-        """Notebooks show the worked solution."""
-        from ..explain import worked_solution
-
-        return "\n".join(worked_solution(self, "markdown", most=400))
+    def _repr_markdown_(self) -> str | None:
+        return Update.in_a_notebook(self)
 
     @property
     def scenario(self) -> Scenario:
@@ -150,7 +151,26 @@ class Update(Mapping[str, Any]):
     @cached_property
     def reasons(self) -> Integers:
         """For each parameter, its place in REASONS: 0 if it moved."""
-        return reasons_of(self)
+        layout = self.layout
+        moved = self.section("weight")[None] != self.weights_before[None]
+        if not self.number or (moved[0] | ~layout.free).all():
+            return np.where(layout.free | (not self.number), MOVED, FROZEN)[layout.places]
+        other_terms = has_other_terms(layout, len(self.rows), self.scenario.train)
+        return np.asarray(
+            settle(layout, self._row_codes(), moved, self.section("delta")[None], other_terms)[0]
+        )
+
+    def _row_codes(self) -> Integers:
+        """For each of the kernel's weights, the latest of its rows' codes."""
+        layout, weights = self.layout, self.weights_before[None]
+        if len(self.rows) == 1:
+            return row_codes(layout, weights, lambda name: self.section(name)[None])
+        codes = np.zeros((1, layout.weights), np.int64)
+        size = max(MOST_CELLS // layout.size, 1)
+        for first in range(0, len(self.rows), size):
+            table = self.before.inspect(self.rows[first : first + size], layout.row_cells)
+            codes = np.maximum(codes, row_codes(layout, weights, row_sections(layout, table)).max(axis=0))
+        return codes
 
     @property
     def unchanged(self) -> dict[str, str]:

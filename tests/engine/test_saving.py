@@ -20,7 +20,7 @@ from deltastep.engine.files.reading import tree
 from deltastep.engine.files.saving import WouldOverwrite, path_from, save
 from deltastep.engine.files.writing.comparing import first_difference
 from deltastep.engine.files.writing.splicing import spliced
-from deltastep.engine.model.scenario import Edit, Training
+from deltastep.engine.model.parts import Edit, Training
 
 SEEDS = st.integers(0, 10**6)
 EDIT = Edit(1, "w1", 0.25)

@@ -7,7 +7,7 @@ from helpers import neuron, random_scenario
 from deltastep.engine import InputError, Timeline, load
 from deltastep.engine.analysis.predictions import read_input
 from deltastep.engine.files.loading import with_settings
-from deltastep.engine.model.scenario import Edit
+from deltastep.engine.model.parts import Edit
 
 ROWS = [{"x": [1, 100], "target": 1}, {"x": [3, 500], "target": 2}]
 

@@ -10,7 +10,7 @@ from helpers import AND, XOR, neuron, random_scenario
 
 from deltastep.engine import Timeline, load
 from deltastep.engine.common.expression import condition
-from deltastep.engine.model.scenario import Edit
+from deltastep.engine.model.parts import Edit
 from deltastep.engine.run.sampling import Sampler
 from deltastep.engine.run.search import search
 

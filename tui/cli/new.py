@@ -15,7 +15,7 @@ from deltastep.engine.files.reading.table import Hints
 from deltastep.engine.files.reading.text import printable
 from deltastep.engine.files.saving import save
 from deltastep.engine.files.starter import STARTER, Draft, Wishes, for_data
-from deltastep.engine.model.scenario import Source
+from deltastep.engine.model.parts import Source
 
 from .output import status_line, write
 from .shell import command_line

@@ -6,8 +6,8 @@ from functools import lru_cache, partial
 from rich.cells import cell_len
 
 from deltastep.engine.analysis.predictions import class_of
+from deltastep.engine.common.arrays import Floats
 from deltastep.engine.common.numbers import show
-from deltastep.engine.kernel.memory import Floats
 from deltastep.engine.model.scenario import Scenario
 
 from ..render.drawing import Drawing, Line, Span, cut, fit, left, more, restyled, right, squeeze, window

@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 from rich.cells import cell_len
 
+from deltastep.engine.common.arrays import Flags
 from deltastep.engine.common.numbers import brief, show
 from deltastep.engine.explain.steps import PARAMETER_KINDS, UNIT_KINDS
-from deltastep.engine.kernel.memory import Flags
 from deltastep.engine.model.layout import Block
 
 from ..render.canvas import Canvas

@@ -3,8 +3,8 @@
 import numpy as np
 
 from deltastep.engine.analysis.surface import MOST_ROWS, Surface, surface
+from deltastep.engine.common.arrays import Floats
 from deltastep.engine.common.numbers import brief
-from deltastep.engine.kernel.memory import Floats
 
 from ..render.canvas import AXIS_WIDTH, Canvas, Plot, Series, x_axis
 from ..render.drawing import Drawing, Span, cut, paragraph, right

@@ -4,8 +4,8 @@ import numpy as np
 from rich.cells import cell_len
 
 from deltastep.engine.analysis.predictions import Trial, class_of, in_own_units, test_rows, write_input
+from deltastep.engine.common.arrays import Floats
 from deltastep.engine.common.numbers import show
-from deltastep.engine.kernel.memory import Floats
 
 from ..render.drawing import Drawing, Line, Span, fit, left, more, paragraph, window
 from ..state.session import Session

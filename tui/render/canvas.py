@@ -5,8 +5,8 @@ from itertools import groupby
 
 import numpy as np
 
+from deltastep.engine.common.arrays import Flags, Floats
 from deltastep.engine.common.numbers import brief
-from deltastep.engine.kernel.memory import Flags, Floats
 
 from .drawing import Click, Line, Span, cut, right
 

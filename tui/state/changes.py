@@ -10,7 +10,8 @@ from deltastep.engine.common.expression import Expression, condition
 from deltastep.engine.common.numbers import read_number, show
 from deltastep.engine.files.loading import with_settings
 from deltastep.engine.model.edits import DataCell, checked_edit, last_common_update, target_of
-from deltastep.engine.model.scenario import Edit, Scenario
+from deltastep.engine.model.parts import Edit
+from deltastep.engine.model.scenario import Scenario
 from deltastep.engine.run.timeline import Timeline
 
 from .session import Message, Session

@@ -8,7 +8,8 @@ from typing import TypeVar
 from deltastep.engine.common.errors import InputError, quoted
 from deltastep.engine.common.expression import Expression, condition
 from deltastep.engine.model.edits import checked_edit
-from deltastep.engine.model.scenario import Edit, Scenario
+from deltastep.engine.model.parts import Edit
+from deltastep.engine.model.scenario import Scenario
 
 T = TypeVar("T")
 

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from deltastep.engine.common.arrays import Floats
 from deltastep.engine.common.errors import InputError
 from deltastep.engine.explain.steps import PARAMETER_KINDS, Step, Steps
 from deltastep.engine.files.reading.text import printable
-from deltastep.engine.kernel.memory import Floats
 from deltastep.engine.model.layout import Parameter, Unit
 from deltastep.engine.model.scenario import Scenario
 from deltastep.engine.run.search import search

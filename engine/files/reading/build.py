@@ -10,24 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from ...common.arrays import frozen_array
 from ...common.errors import InputError, counted, did_you_mean, quoted
 from ...common.expression import Expression, condition, formula
 from ...common.numbers import MOST_UPDATES, read_count, typed
 from ...model.dataset import Dataset
 from ...model.edits import checked_edit
 from ...model.layout import PARAMETER
-from ...model.scenario import (
-    Expectation,
-    Layer,
-    Normal,
-    Rows,
-    Scenario,
-    Source,
-    Start,
-    Training,
-    Uniform,
-    frozen_array,
-)
+from ...model.parts import Expectation, Layer, Normal, Rows, Source, Start, Training, Uniform
+from ...model.scenario import Scenario
 from .schema import DataFileSpec, LayerSpec, RandomSpec, RowSpec, ScenarioSpec
 from .text import one_line
 from .tree import key_in

@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
+from ...common.arrays import Floats, Integers
 from ...common.errors import InputError, Problem, quoted
 from ...common.numbers import PLAIN_SIGNS, typed
-from ...kernel.memory import Floats, Integers
 from .decimals import Points, read_cell
 from .delimited import is_missing, looks_numeric
 from .text import one_line

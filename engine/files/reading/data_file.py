@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from ...common.arrays import Floats
 from ...common.errors import InputError, Problem, counted, did_you_mean, listed, quoted
-from ...kernel.memory import Floats
 from ...model.dataset import GAP, Dataset, Field
-from ...model.scenario import Rows
+from ...model.parts import Rows
 from .column import Column, Flags
 from .schema import DataFileSpec, LayerSpec
 from .table import Hints, read_table

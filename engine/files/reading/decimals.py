@@ -7,9 +7,9 @@ from itertools import islice
 
 import numpy as np
 
+from ...common.arrays import Floats
 from ...common.errors import InputError, quoted
 from ...common.numbers import PLAIN_SIGNS
-from ...kernel.memory import Floats
 
 SAY_WHICH = "Say which with `decimal: comma` or `decimal: point` (--decimal for `new`)."
 _PLAIN = {

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from ...common.arrays import Integers
 from ...common.errors import InputError, Problem, counted
-from ...kernel.memory import Integers
 from . import arff, workbook
 from .column import Column, ColumnReader
 from .decimals import decimal_mark

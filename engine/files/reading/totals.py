@@ -6,8 +6,8 @@ from itertools import islice
 
 import numpy as np
 
+from ...common.arrays import Floats
 from ...common.errors import InputError, Problem, quoted
-from ...kernel.memory import Floats
 from .column import Column, Flags
 
 _LABEL = re.compile(r"\W*(?:(?:grand |sub-? ?)?totals?|sum|mean|average|avg)\W*", re.IGNORECASE)

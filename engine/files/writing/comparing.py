@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ...model.scenario import Scenario, Source
+from ...model.parts import Source
+from ...model.scenario import Scenario
 
 
 def first_difference(one: Scenario, other: Scenario) -> str | None:

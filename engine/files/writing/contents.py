@@ -10,7 +10,8 @@ from ...common.errors import InputError
 from ...common.expression import condition
 from ...common.numbers import read_count, read_number, typed
 from ...model.edits import checked_edit
-from ...model.scenario import Edit, Scenario
+from ...model.parts import Edit
+from ...model.scenario import Scenario
 from ..reading import tree
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...common.errors import InputError, Problem
-from ...model.scenario import Source
+from ...model.parts import Source
 from ..reading.text import printable
 from ..reading.tree import LARGEST
 

@@ -1,0 +1,67 @@
+"""Imports run one way. Those inside functions, and those for the type checker alone, count too."""
+
+import ast
+import graphlib
+
+import pytest
+from helpers import TESTS
+
+ROOT = TESTS.parent
+# Each may import only those before it. Two in one tuple do not import each other.
+ORDER = [
+    *("engine.common", "engine.kernel", "engine.model", "engine.run", "engine.files"),
+    *("engine.analysis", "engine.explain", ("engine.check", "engine.diagnose"), "engine"),
+    *("tui.state", "tui.render", "tui.panes", "tui.app", "tui.cli", "tui"),
+]
+RANKS = {
+    folder: rank
+    for rank, entry in enumerate(ORDER)
+    for folder in (entry if isinstance(entry, tuple) else [entry])
+}
+PATHS = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for part in ("engine", "tui")
+    for path in (ROOT / part).rglob("*.py")
+}
+
+
+def imports_of(module):
+    package = module.split(".") if PATHS[module].name == "__init__.py" else module.split(".")[:-1]
+    for node in ast.walk(ast.parse(PATHS[module].read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (name.name.removeprefix("deltastep.") for name in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            start = package[: len(package) - node.level + 1] if node.level else []
+            base = ".".join([*start, *filter(None, [node.module])]).removeprefix("deltastep.")
+            yield from (
+                f"{base}.{name.name}" if f"{base}.{name.name}" in PATHS else base for name in node.names
+            )
+
+
+GRAPH = {module: set(imports_of(module)) & set(PATHS) for module in PATHS}
+
+
+def folder_of(module):
+    folder = ".".join(module.split(".")[:2])
+    return folder if folder in RANKS else module.split(".")[0]
+
+
+@pytest.mark.parametrize("folder", RANKS)
+def test_a_folder_imports_only_those_before_it(folder):
+    wrong = [
+        (module, other)
+        for module in GRAPH
+        for other in GRAPH[module]
+        if folder_of(module) == folder != folder_of(other) and RANKS[folder_of(other)] >= RANKS[folder]
+    ]
+    assert wrong == []
+
+
+def test_there_is_no_cycle():
+    assert len(list(graphlib.TopologicalSorter(GRAPH).static_order())) == len(PATHS)
+
+
+def test_every_folder_has_its_place():
+    assert {
+        ".".join(module.split(".")[:2]) for module, path in PATHS.items() if path.name == "__init__.py"
+    } == set(RANKS)
