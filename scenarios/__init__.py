@@ -1,23 +1,33 @@
-"""The bundled lessons, in the order of a short course."""
+"""The bundled lessons, in the chapters and the order of a short course."""
 
-COURSE = (
-    "linear-neuron",
-    "zero-input",
-    "rate-too-high",
-    "rate-too-low",
-    "feature-scales",
-    "noisy-data",
-    "changed-target",
-    "perceptron-and",
-    "xor-failure",
-    "xor-perceptron",
-    "xor-linear-stack",
-    "xor-feature",
-    "mazur",
-    "xor-hidden",
-    "xor-unlucky",
-    "zero-init",
-    "dead-relu",
-    "overfitting",
-    "nine-by-eight",
-)
+CHAPTERS: dict[str, tuple[str, ...]] = {
+    "One neuron": (
+        "linear-neuron",
+        "zero-input",
+        "rate-too-high",
+        "rate-too-low",
+        "feature-scales",
+        "noisy-data",
+        "changed-target",
+    ),
+    "Perceptrons and XOR": (
+        "perceptron-and",
+        "xor-failure",
+        "xor-perceptron",
+        "xor-linear-stack",
+        "xor-feature",
+    ),
+    "Backpropagation": (
+        "mazur",
+        "xor-hidden",
+        "xor-unlucky",
+        "zero-init",
+        "dead-relu",
+    ),
+    "Larger networks": (
+        "overfitting",
+        "nine-by-eight",
+    ),
+}
+
+COURSE = tuple(lesson for lessons in CHAPTERS.values() for lesson in lessons)
