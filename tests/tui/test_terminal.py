@@ -47,7 +47,8 @@ def test_a_signal_restores_the_terminal_and_rescues_the_work(folder, name):
 
 STUCK = """
 import time
-from deltastep.tui import app, cli
+from deltastep.tui.app import app
+from deltastep.tui.cli import main as cli
 app.DeltastepApp.action_flip = lambda *_: (open("stuck", "w").close(), time.sleep(600))
 cli.main()
 """

@@ -7,7 +7,7 @@ from functools import partial
 from typing import ClassVar
 
 from textual import events
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from deltastep.engine.files.bundled import course
@@ -22,11 +22,12 @@ from ..state.changes import Changes
 from ..state.scenario_file import ScenarioFile
 from ..state.session import Session
 from .board import Board
+from .host import Host
 
 TICK = 1 / 30
 
 
-class DeltastepApp(App[None]):
+class DeltastepApp(Host):
     TITLE = "deltastep"
     ENABLE_COMMAND_PALETTE = False  # the action table has its own
     # With priority the app handles each key before it reads the next, so typing ahead into a dialog works.
@@ -45,7 +46,6 @@ class DeltastepApp(App[None]):
         self.session = session = Session(scenario or load(course()[0]), self._post)
         self.changes = Changes(session)
         self.file = ScenarioFile(self.changes, is_in_dialog=lambda: len(self.screen_stack) > 1)
-        self.has_user_quit = False  # any other end leaves unsaved work to be rescued
         self.board = Board(self.changes, lambda name: self.call_later(self.action_do, name))
         self._ticked_at, self._direct = time.monotonic(), self._direct_actions()
         session.go(at)
@@ -96,10 +96,6 @@ class DeltastepApp(App[None]):
     def _watch_file(self) -> None:
         with self.session.surviving():
             self.file.reload_if_changed()
-
-    def quit_as_asked(self) -> None:
-        self.has_user_quit = True
-        self.exit()
 
     def on_unmount(self) -> None:
         self.session.jobs.cancel()

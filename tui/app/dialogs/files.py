@@ -5,16 +5,13 @@ from collections.abc import Callable
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from deltastep.engine.common.errors import counted, listed
 from deltastep.engine.files.bundled import course, describe
 from deltastep.engine.files.loading import load
 
+from ..host import Host
 from .screens import Choice, Confirm, Dialog, Picker, Prompt
-
-if TYPE_CHECKING:
-    from ..app import DeltastepApp
 
 
 class QuitQuestion(Confirm):
@@ -22,7 +19,7 @@ class QuitQuestion(Confirm):
 
 
 class FileDialogs:
-    def __init__(self, app: "DeltastepApp") -> None:
+    def __init__(self, app: Host) -> None:
         self.app = app
         self.session = app.session
         self.changes = app.changes

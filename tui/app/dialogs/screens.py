@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar, cast
 
 from textual import events
 from textual.app import ComposeResult
@@ -20,8 +20,7 @@ from textual.widgets.input import Selection
 from deltastep.engine.common.errors import InputError
 from deltastep.engine.files.reading.text import printable
 
-if TYPE_CHECKING:
-    from ..app import DeltastepApp
+from ..host import Host
 
 NEWLINE = " ⏎ "
 
@@ -32,8 +31,8 @@ class Dialog(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", priority=True)]
 
     @property
-    def host(self) -> "DeltastepApp":
-        return cast("DeltastepApp", self.app)
+    def host(self) -> Host:
+        return cast(Host, self.app)
 
     def close_and(self, work: Callable[[], object]) -> None:
         post = self.host.session.post  # which survives a failure, and redraws
