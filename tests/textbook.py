@@ -6,6 +6,12 @@ student would code it; with `real` it computes in another precision, or rounds a
 
 import math
 
+SOFTPLUS_IS_LINEAR_ABOVE = 20  # as in PyTorch
+
+
+def normal_share(z):
+    return 0.5 * math.erfc(-z / math.sqrt(2))
+
 
 def activation(name, nets):
     if name == "softmax":
@@ -17,6 +23,9 @@ def activation(name, nets):
         "tanh": math.tanh,
         "relu": lambda z: max(z, 0.0),
         "leaky_relu": lambda z: max(z, 0.01 * z),
+        "softplus": lambda z: z if z > SOFTPLUS_IS_LINEAR_ABOVE else math.log1p(math.exp(z)),
+        "elu": lambda z: z if z > 0 else math.expm1(z),
+        "gelu": lambda z: z * normal_share(z),
         "step": lambda z: float(z >= -1e-12),
         "sign": lambda z: 1.0 if z >= -1e-12 else -1.0,
     }[name]
@@ -28,6 +37,13 @@ def shortcut(name, out):
     return (slopes | {"leaky_relu": 1.0 if out > 0 else 0.01}).get(name, 1.0)
 
 
+SLOPES_FROM_NET = {
+    "softplus": lambda z: 1.0 if z > SOFTPLUS_IS_LINEAR_ABOVE else math.exp(z) / (1 + math.exp(z)),
+    "elu": lambda z: 1.0 if z > 0 else math.exp(z),
+    "gelu": lambda z: normal_share(z) + z * math.exp(-z * z / 2) / math.sqrt(2 * math.pi),
+}
+
+
 class Textbook:
     def __init__(self, spec, bugs=(), real=float):
         self.spec, self.train, self.bugs, self.real = spec["layers"], spec["train"], set(bugs), real
@@ -36,6 +52,11 @@ class Textbook:
             for row in spec["data"]
         ]
         self.kinds = [layer.get("activation", "linear") for layer in self.spec]
+        self.gains = [layer.get("gain", 1) for layer in self.spec]
+        self.optimizer = self.train.get("optimizer", "sgd")
+        self.decay = self.train.get("decay", 0.01 if self.optimizer == "adamw" else 0)
+        self.updates_done = 0
+        self.state = {}  # m_P and v_P
         self.values, self.w, self.b, self.units = {}, [], [], []
         for layer in self.spec:
             first = sum(map(len, self.units))
@@ -81,7 +102,7 @@ class Textbook:
                 if self.b[k] and "no_bias" not in self.bugs:
                     net = r(net + self.values[self.b[k][j]] * (-1 if "threshold" in self.spec[k] else 1))
                 nets[-1].append(net)
-            outs.append([r(out) for out in activation(kind, nets[-1])])
+            outs.append([r(out) for out in activation(kind, [self.gains[k] * net for net in nets[-1]])])
         return nets, outs
 
     def loss(self, rows):
@@ -102,6 +123,8 @@ class Textbook:
         kind, is_last = self.kinds[k], k == len(self.kinds) - 1
         if ("no_output_slope" if is_last else "no_hidden_slope") in self.bugs:
             return 1.0
+        if kind in SLOPES_FROM_NET:
+            return self.real(SLOPES_FROM_NET[kind](self.gains[k] * net))
         if "activation_twice" in self.bugs:
             out = activation(kind, [out])[0]
         if "wrong_slope" in self.bugs:
@@ -128,6 +151,8 @@ class Textbook:
                 signal = back
             else:
                 signal = [r(back[j] * self.slope(k, nets[k][j], out[j])) for j in units]
+            if self.kinds[k] not in ("step", "sign"):
+                signal = [self.gains[k] * each for each in signal]
             for j, unit in enumerate(self.units[k]):
                 log |= {f"net_{unit}": nets[k][j], f"out_{unit}": out[j], f"signal_{unit}": signal[j]}
                 for i, name in enumerate(self.w[k][j]):
@@ -150,11 +175,60 @@ class Textbook:
                     back[i] = r(sent[j] * weight) + (0 if "one_path" in self.bugs else back[i])
         return grads
 
+    def rate(self):
+        schedule = self.train.get("schedule", {"every": 1, "times": 1})
+        epochs_done = self.updates_done // len(self.batches())
+        return self.real(self.train["rate"] * schedule["times"] ** (epochs_done // schedule["every"]))
+
+    def decay_of(self, name):
+        is_decayed = name in self.weight_names or self.train.get("decay_biases")
+        return self.decay * self.values[name] if is_decayed else 0.0
+
+    def penalty_gradient(self, name):
+        """AdamW keeps its decay out of the gradient."""
+        gradient = 0.0 if self.optimizer == "adamw" else self.decay_of(name)
+        if name in self.weight_names and self.values[name] != 0:
+            gradient += math.copysign(self.train.get("l1", 0), self.values[name])
+        return gradient
+
+    def accumulate(self, key, kept, added):
+        self.state[key] = self.real(kept * self.state.get(key, 0.0) + added)
+        return self.state[key]
+
+    def direction(self, name, grad):
+        """What PyTorch's optimisers multiply by −rate. It advances their state."""
+        train = self.train
+        momentum = train.get("momentum", 0)
+        if self.optimizer == "sgd":
+            if momentum == 0:
+                return grad
+            dampening = train.get("dampening", 0) if self.updates_done else 0
+            return self.accumulate(f"m_{name}", momentum, (1 - dampening) * grad)
+        if self.optimizer == "nesterov":
+            return grad + momentum * self.accumulate(f"m_{name}", momentum, grad)
+        if self.optimizer == "adagrad":
+            return grad / (math.sqrt(self.accumulate(f"v_{name}", 1, grad * grad)) + train.get("eps", 1e-10))
+        eps = train.get("eps", 1e-8)
+        if self.optimizer == "rmsprop":
+            alpha = train.get("alpha", 0.99)
+            scaled = grad / (math.sqrt(self.accumulate(f"v_{name}", alpha, (1 - alpha) * grad * grad)) + eps)
+            return self.accumulate(f"m_{name}", momentum, scaled) if momentum else scaled
+        beta1, beta2 = train.get("betas", (0.9, 0.999))
+        mean = self.accumulate(f"m_{name}", beta1, (1 - beta1) * grad)
+        square = self.accumulate(f"v_{name}", beta2, (1 - beta2) * grad * grad)
+        if "no_bias_correction" not in self.bugs:
+            mean /= 1 - beta1 ** (self.updates_done + 1)
+            square /= 1 - beta2 ** (self.updates_done + 1)
+        shrinking = {"adam": 0.0, "adamw": self.decay_of(name)}[self.optimizer]
+        return mean / (math.sqrt(square) + eps) + shrinking
+
     def delta(self, name, grad):
         train, freeze = self.train, self.train.get("freeze", [])
         if name in freeze or ("biases" in freeze and name not in self.weight_names):
             return 0.0
-        step = self.real(train["rate"]) * (1 - train.get("dampening", 0)) * grad
+        if self.optimizer != "sgd" or train.get("momentum_form") == "velocity":
+            return self.real(-self.rate() * self.direction(name, grad))
+        step = self.rate() * (1 - train.get("dampening", 0)) * grad
         return self.real(
             train.get("momentum", 0) * self.deltas[name] + (step if "sign_reversed" in self.bugs else -step)
         )
@@ -168,7 +242,7 @@ class Textbook:
             grad = sum(grads[name] for grads in each) / (
                 len(rows) if self.train.get("reduce", "mean") == "mean" else 1
             )
-            grad += self.train.get("decay", 0) * self.values[name] * (name in self.weight_names)
+            grad += self.penalty_gradient(name)
             self.grads[name] = grad + self.grads[name] * ("gradient_not_reset" in self.bugs)
             layer = next((k for k, names in enumerate(self.b) if name in names), None)
             times = len(self.w[layer][0]) if "bias_in_loop" in self.bugs and layer is not None else 1
@@ -176,7 +250,8 @@ class Textbook:
             self.values[name] = self.real(self.values[name] + self.deltas[name])
         log |= {f"grad_{name}": grad for name, grad in self.grads.items()}
         log |= {f"delta_{name}": delta for name, delta in self.deltas.items()}
-        return log | self.values | {"loss_after": self.loss(rows)}
+        self.updates_done += 1
+        return log | self.state | self.values | {"loss_after": self.loss(rows)}
 
     def batches(self):
         size = len(self.rows) if self.train.get("batch") == "all" else self.train.get("batch", 1)
