@@ -9,6 +9,9 @@ from ..common.arrays import Flags, Floats
 from ..common.numbers import plain, typed
 from ..run.timeline import Timeline
 
+_DECIMALS = 9
+_DECIMALS_OF_A_MISS = 12  # a value may miss by less than the usual decimals show
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -28,14 +31,15 @@ def check_expectations(timeline: Timeline) -> Iterator[Outcome]:
         for name, wanted in expectation.values.items():
             lines = _lines(timeline, number, [name])
             passes = np.abs(lines[name] - wanted) <= expectation.within
-            found = ended if has_ended else _values(lines, passes, [name], 9 if passes.all() else 12)
+            decimals = _DECIMALS if passes.all() else _DECIMALS_OF_A_MISS
+            found = ended if has_ended else _values(lines, passes, [name], decimals)
             yield Outcome(at, f"{name} = {typed(wanted)}", bool(passes.all()) and not has_ended, found)
         for condition in expectation.that:
             lines = _lines(timeline, number, condition.names())
             earlier = _lines(timeline, max(number - 1, 0), condition.names(previous=True))
             previous = {name: column[-1] if number else np.nan for name, column in earlier.items()}
             passes = np.broadcast_to(condition.evaluate(lines, previous), lines["row"].shape)
-            found = ended if has_ended else _values(lines, passes, condition.names(), 9)
+            found = ended if has_ended else _values(lines, passes, condition.names(), _DECIMALS)
             yield Outcome(at, condition.text, bool(passes.all()) and not has_ended, found)
 
 

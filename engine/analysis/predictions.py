@@ -12,6 +12,9 @@ from ..model.dataset import Field
 from ..model.scenario import Scenario
 from ..run.machine import Snapshot
 
+_MOST_SHOWN = 12  # of a row's inputs or outputs
+_SCALED_DECIMALS = 11  # undoing the scaling leaves noise in the last bits, most visibly where the value was 0
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -27,7 +30,8 @@ def fields_of(scenario: Scenario) -> tuple[Field, ...]:
 
 def read_input(scenario: Scenario, text: str) -> Floats:
     """One row for the network, from values typed in the data's own units."""
-    fields, text = fields_of(scenario), text.strip().strip("[]()")
+    fields = fields_of(scenario)
+    text = text.strip().strip("[]()")
     # The first way of splitting that gives the right count wins, so that 0,5; 1,5 is two numbers.
     splits = [
         [part.strip() for part in re.split(mark, text) if part.strip()]
@@ -47,11 +51,11 @@ def read_input(scenario: Scenario, text: str) -> Floats:
 def write_input(scenario: Scenario, row: Floats, most: int | None = None) -> str:
     """The reverse of `read_input`."""
     given = row[: len(scenario.given_inputs)]
-    values, parts = scenario.dataset.x_scaling.undo(given) if scenario.dataset else given, []
+    values = scenario.dataset.x_scaling.undo(given) if scenario.dataset else given
+    parts = []
     for field in fields_of(scenario)[:most]:
         width = len(field.categories)
-        # Undoing the scaling leaves noise in the last bits, most visibly where the value was 0.
-        number = round(values[0], 11) if scenario.dataset else values[0]
+        number = round(values[0], _SCALED_DECIMALS) if scenario.dataset else values[0]
         parts.append(field.categories[int(values[:width].argmax())] if width else show(number))
         values = values[width or 1 :]
     return ", ".join(parts) + (", …" if len(values) else "")
@@ -63,7 +67,8 @@ def in_own_units(scenario: Scenario, outputs: Floats) -> Floats:
 
 def class_of(scenario: Scenario, outputs: Floats) -> str:
     """The class that these outputs name, or nothing where the classes have no names."""
-    layout, dataset = scenario.layout, scenario.dataset
+    layout = scenario.layout
+    dataset = scenario.dataset
     if layout.one_of_many:
         return (dataset.classes if dataset and dataset.classes else layout.outputs)[int(outputs.argmax())]
     if dataset and len(dataset.classes) == 2 and len(outputs) == 1:
@@ -75,22 +80,22 @@ def write_outputs(scenario: Scenario, outputs: Floats, is_target: bool = False) 
     if name := class_of(scenario, outputs):
         return name if is_target else f"{name} ({show(outputs.max(), 3)})"
     decimals = 9 if len(outputs) <= 2 else 3
-    return ", ".join(show(value, decimals) for value in in_own_units(scenario, outputs)[:12])
+    return ", ".join(show(value, decimals) for value in in_own_units(scenario, outputs)[:_MOST_SHOWN])
 
 
 def test_rows(scenario: Scenario, network: Snapshot, places: range) -> list[Trial]:
-    test, layout = scenario.test, scenario.layout
-    x, targets = test.x[places.start : places.stop], test.targets[places.start : places.stop]
+    layout = scenario.layout
+    rows = scenario.test.x[places.start : places.stop]
+    targets = scenario.test.targets[places.start : places.stop]
+    if not len(rows):
+        return []
     trials = []
-    for row, outputs, target in zip(x, network.outputs(x) if len(x) else [], targets, strict=True):
+    for row, outputs, target in zip(rows, network.outputs(rows), targets, strict=True):
         has_target = not np.isnan(target[0])
-        is_right = (
-            bool(layout.are_right(outputs[None], target[None])[0])
-            if has_target and layout.class_cut is not None
-            else None
-        )
+        is_right = None
+        if has_target and layout.class_cut is not None:
+            is_right = bool(layout.are_right(outputs[None], target[None])[0])
         wanted = write_outputs(scenario, target, is_target=True) if has_target else ""
-        trials.append(
-            Trial(write_input(scenario, row, 12), write_outputs(scenario, outputs), wanted, is_right)
-        )
+        inputs = write_input(scenario, row, _MOST_SHOWN)
+        trials.append(Trial(inputs, write_outputs(scenario, outputs), wanted, is_right))
     return trials

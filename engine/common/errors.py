@@ -6,6 +6,14 @@ from difflib import get_close_matches
 from itertools import islice
 
 MOST_SHOWN = 20
+LONGEST_QUOTE = 60  # characters, so that a message stays a line or two
+
+# Finding the nearest word is slow, so both the word and the list are cut short.
+_LONGEST_COMPARED = 100
+_MOST_COMPARED = 5000
+_MOST_CHOICES = 12
+_CLOSE_LIKENESS = 0.6  # where all choices can be listed, a list helps more than a far guess
+_LOOSE_LIKENESS = 0.4
 
 
 @dataclass(frozen=True)
@@ -33,17 +41,21 @@ class InputError(ValueError):
 
 def quoted(text: object) -> str:
     """The user's text inside a message: short, on one line, and unable to drive a terminal."""
-    shown = "".join(letter if letter.isprintable() else " " for letter in str(text)[:61])
-    return f"'{shown[:59]}…'" if len(shown) > 60 else f"'{shown}'"
+    start = str(text)[: LONGEST_QUOTE + 1]
+    shown = "".join(letter if letter.isprintable() else " " for letter in start)
+    if len(shown) > LONGEST_QUOTE:
+        shown = shown[: LONGEST_QUOTE - 1] + "…"
+    return f"'{shown}'"
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or lists a few where none is near."""
-    by_lower = {name.lower(): name for name in islice(known, 5000)}
-    near = get_close_matches(word.lower()[:100], by_lower, n=1, cutoff=0.6 if len(by_lower) <= 12 else 0.4)
+    by_lower = {name.lower(): name for name in islice(known, _MOST_COMPARED)}
+    likeness = _CLOSE_LIKENESS if len(by_lower) <= _MOST_CHOICES else _LOOSE_LIKENESS
+    near = get_close_matches(word.lower()[:_LONGEST_COMPARED], by_lower, n=1, cutoff=likeness)
     if near:
         return f"Did you mean {quoted(by_lower[near[0]])}?"
-    return f"Choose from {listed(list(by_lower.values()), 'or', 12)}." if by_lower else ""
+    return f"Choose from {listed(list(by_lower.values()), 'or', _MOST_CHOICES)}." if by_lower else ""
 
 
 def listed(words: Iterable[object], last: str = "and", most: int = 8) -> str:
@@ -56,4 +68,6 @@ def listed(words: Iterable[object], last: str = "and", most: int = 8) -> str:
 
 def counted(count: int, noun: str) -> str:
     """'1 row', '2,000 rows'."""
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+    if count != 1:
+        noun += "es" if noun.endswith("s") else "s"
+    return f"{count:,} {noun}"

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .errors import InputError, did_you_mean, quoted
 from .numbers import PLAIN_SIGNS, UNSIGNED, read_number
 
-LONGEST, DEEPEST = 1000, 60
+LONGEST = 1000  # characters
+DEEPEST = 60  # levels, well within Python's limit on recursion
 
 _TOKEN = re.compile(rf"\s*(?:{UNSIGNED}|[^\W\d]\w*|`[^`]+`|[<>=!]=|\*\*|&&|\|\||\S)")
 _SPELLINGS = {
@@ -30,20 +31,21 @@ _COMPARISONS: dict[str, Callable[..., Any]] = {
     ">": np.greater,
     ">=": np.greater_equal,
     "==": np.equal,
-    "!=": lambda a, b: np.less(a, b) | np.greater(a, b),  # like the others, false for an absent value
+    # Like the others, this is false for an absent value.
+    "!=": lambda left, right: np.less(left, right) | np.greater(left, right),
 }
-# Each operator: how tightly it binds, and what it does.
+# How tightly each kind of operator binds, from the loosest.
+_OR, _AND, _NOT, _COMPARISON, _SUM, _PRODUCT, _NEGATIVE, _POWER = range(1, 9)
 _OPERATORS: dict[str, tuple[int, Callable[..., Any]]] = {
-    "or": (1, np.logical_or),
-    "and": (2, np.logical_and),
-    **{sign: (4, compare) for sign, compare in _COMPARISONS.items()},
-    "+": (5, np.add),
-    "-": (5, np.subtract),
-    "*": (6, np.multiply),
-    "/": (6, np.divide),
-    "**": (8, np.power),
+    "or": (_OR, np.logical_or),
+    "and": (_AND, np.logical_and),
+    **{sign: (_COMPARISON, compare) for sign, compare in _COMPARISONS.items()},
+    "+": (_SUM, np.add),
+    "-": (_SUM, np.subtract),
+    "*": (_PRODUCT, np.multiply),
+    "/": (_PRODUCT, np.divide),
+    "**": (_POWER, np.power),
 }
-_NOT, _NEGATIVE = 3, 7
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "abs": np.abs,
     "min": np.minimum,
@@ -55,8 +57,19 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "cos": np.cos,
 }
 
-# A program is postfix: a number, a (name, is previous) pair, or a (function, operand count) pair.
-_Instruction = float | tuple[str, bool] | tuple[Callable[..., Any], int]
+
+class _Name(NamedTuple):
+    name: str
+    is_previous: bool  # it stands inside prev()
+
+
+class _Call(NamedTuple):
+    function: Callable[..., Any]
+    operands: int
+
+
+# A program is postfix: a number or a name goes on a stack, and a call takes its operands from there.
+_Instruction = float | _Name | _Call
 
 
 @dataclass(frozen=True)
@@ -66,8 +79,8 @@ class Expression:
 
     def names(self, *, previous: bool = False) -> list[str]:
         """The names used as they are now, or those used inside `prev`."""
-        pairs = [item for item in self.program if isinstance(item, tuple)]
-        return list(dict.fromkeys(name for name, flag in pairs if isinstance(name, str) and flag == previous))
+        used = [item for item in self.program if isinstance(item, _Name)]
+        return list(dict.fromkeys(item.name for item in used if item.is_previous == previous))
 
     def evaluate(self, now: Mapping[str, Any], previous: Mapping[str, Any] | None = None) -> Any:
         stack: list[Any] = []
@@ -75,10 +88,12 @@ class Expression:
             for item in self.program:
                 if isinstance(item, float):
                     stack.append(item)
-                elif isinstance(item[0], str):
-                    stack.append((previous or {} if item[1] else now)[item[0]])
+                elif isinstance(item, _Name):
+                    values = (previous or {}) if item.is_previous else now
+                    stack.append(values[item.name])
                 else:
-                    stack[-item[1] :] = [item[0](*stack[-item[1] :])]
+                    operands = stack[-item.operands :]
+                    stack[-item.operands :] = [item.function(*operands)]
         return stack[0]
 
     def __str__(self) -> str:
@@ -87,11 +102,10 @@ class Expression:
 
 def as_typed(name: str) -> str:
     """A name as a condition needs it: in backticks unless it is a single word."""
-    return (
-        name
-        if re.fullmatch(r"[^\W\d]\w*", name) and name.lower() not in ("and", "or", "not")
-        else f"`{name}`"
-    )
+    is_one_word = re.fullmatch(r"[^\W\d]\w*", name)
+    if is_one_word and name.lower() not in ("and", "or", "not"):
+        return name
+    return f"`{name}`"
 
 
 def condition(text: str, resolve: Callable[[str], str]) -> Expression:
@@ -112,7 +126,8 @@ class _Parser:
     def __init__(self, text: str, resolve: Callable[[str], str]) -> None:
         if len(text) > LONGEST:
             raise InputError(f"A condition may have {LONGEST:,} characters, and this has {len(text):,}.")
-        self.text, self.resolve = " ".join(text.split()), resolve
+        self.text = " ".join(text.split())
+        self.resolve = resolve
         words = (match[0].strip() for match in _TOKEN.finditer(text.translate(PLAIN_SIGNS)))
         self.tokens = [_SPELLINGS.get(word, word) for word in words][::-1]
         self.program: list[_Instruction] = []
@@ -125,7 +140,7 @@ class _Parser:
         if truth and not is_truth:
             raise InputError(f"{quoted(self.text)} is a number. Compare it with something, as in mse < 0.01.")
         if is_truth and not truth:
-            self.program.append((lambda flags: np.asarray(flags, float), 1))
+            self.program.append(_Call(lambda flags: np.asarray(flags, float), 1))
         return Expression(self.text, tuple(self.program))
 
     def peek(self) -> str:
@@ -152,22 +167,26 @@ class _Parser:
             sign = self.take().lower()
             strength, operation = _OPERATORS[sign]
             chained = sign in _COMPARISONS and bool(compared)  # 0 < w1 < 1
+            joins_truths = strength < _NOT
             if chained:
                 self.program += compared
             else:
-                self.require(is_truth, strength < _NOT, sign)
+                self.require(is_truth, joins_truths, sign)
             start = len(self.program)
-            self.require(self.expression(strength - (sign == "**"), depth + 1), strength < _NOT, sign)
+            right_binding = strength - 1 if sign == "**" else strength  # 2**3**2 is 2**(3**2)
+            self.require(self.expression(right_binding, depth + 1), joins_truths, sign)
             compared = self.program[start:] if sign in _COMPARISONS else []
-            self.program += [(operation, 2), (np.logical_and, 2)] if chained else [(operation, 2)]
-            is_truth = strength <= 4
+            self.program.append(_Call(operation, 2))
+            if chained:
+                self.program.append(_Call(np.logical_and, 2))
+            is_truth = strength <= _COMPARISON
         return is_truth
 
     def operand(self, depth: int) -> bool:
         word = self.take()
         if word.lower() == "not":
             self.require(self.expression(_NOT, depth), True, "not")
-            self.program.append((np.logical_not, 1))
+            self.program.append(_Call(np.logical_not, 1))
             return True
         if word == "(":
             is_truth = self.expression(0, depth)
@@ -175,13 +194,14 @@ class _Parser:
             return is_truth
         if word in ("-", "+"):
             self.require(self.expression(_NEGATIVE, depth), False, word)
-            self.program += [(np.negative, 1)] if word == "-" else []
+            if word == "-":
+                self.program.append(_Call(np.negative, 1))
         elif re.fullmatch(UNSIGNED, word):
             self.program.append(read_number(word))
         elif self.peek() == "(" and word[0].isalpha():
             self.call(word.lower(), depth)
         else:
-            self.program.append((self.name(word), False))
+            self.program.append(_Name(self.name(word), is_previous=False))
         return False
 
     def name(self, word: str) -> str:
@@ -192,7 +212,7 @@ class _Parser:
     def call(self, function: str, depth: int) -> None:
         self.take("(")
         if function == "prev":
-            self.program.append((self.name(self.take()), True))
+            self.program.append(_Name(self.name(self.take()), is_previous=True))
         elif function not in FUNCTIONS:
             raise InputError(
                 f"There is no function {quoted(function)}. {did_you_mean(function, [*FUNCTIONS, 'prev'])}"
@@ -200,9 +220,9 @@ class _Parser:
         else:
             self.require(self.expression(0, depth), False, function)
             if function not in ("min", "max"):
-                self.program.append((FUNCTIONS[function], 1))
+                self.program.append(_Call(FUNCTIONS[function], 1))
             while function in ("min", "max") and self.peek() == ",":
                 self.take()
                 self.require(self.expression(0, depth), False, function)
-                self.program.append((FUNCTIONS[function], 2))
+                self.program.append(_Call(FUNCTIONS[function], 2))
         self.take(")")

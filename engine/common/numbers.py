@@ -7,6 +7,7 @@ from .errors import InputError, quoted
 
 MOST_UPDATES = 10**12
 END = 10 * MOST_UPDATES  # an update number past the end of any run
+LONGEST_NUMBER = 400  # characters; the largest float, written out, has 309
 MINUS = "−"
 PLAIN_SIGNS = str.maketrans("−–‒‑﹣－\u00a0\u202f", "------  ")  # noqa: RUF001
 UNSIGNED = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -14,18 +15,28 @@ _NUMBER = re.compile(rf"([-+]? ?{UNSIGNED})(?: */ *([-+]?{UNSIGNED}))?")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[,_ ][0-9]{3})+")
 _NOT_FINITE = re.compile(r"[-+]?\.?(?:nan|inf|infinity|∞)", re.IGNORECASE)
 
+# Numbers outside these bounds are hard to read without an exponent.
+_MOST_LEADING_DECIMALS = 4
+_LARGE_TO_SHOW = 1e6
+_LARGE_IN_PROSE = 1e7
+_BINARY_ROUNDING = 1.2e-15  # as a share: a few units in a float's last place
+
 
 def read_number(typed: object) -> float:
     """A finite number from `1e-3`, `.5`, `1/3`, `−2` or `0,5`."""
-    if isinstance(typed, float) and math.isfinite(typed):
-        return typed + 0.0
+    value = typed if isinstance(typed, float) and math.isfinite(typed) else _number_in(typed)
+    return value + 0.0  # −0 becomes 0; `without_negative_zero` would load NumPy, which `--help` must not
+
+
+def _number_in(typed: object) -> float:
     text = str(typed).translate(PLAIN_SIGNS).strip()
     if _GROUPED.fullmatch(text):
         if text.count(",") == 1:
-            plain, decimal = text.replace(",", ""), text.replace(",", ".")
+            plain = text.replace(",", "")
+            decimal = text.replace(",", ".")
             raise InputError(f"{quoted(text)} could mean {plain} or {decimal}. Write one of those.")
         text = re.sub("[,_ ]", "", text)
-    match = _NUMBER.fullmatch(text.replace(",", ".")) if len(text) < 400 else None
+    match = _NUMBER.fullmatch(text.replace(",", ".")) if len(text) < LONGEST_NUMBER else None
     if not match:
         kind = "a finite number" if _NOT_FINITE.fullmatch(text) else "a number"
         raise InputError(f"{quoted(text)} is not {kind}." if text else "A number is missing.")
@@ -33,7 +44,7 @@ def read_number(typed: object) -> float:
     value = float(match[1].replace(" ", "")) / divisor if divisor else math.inf
     if not math.isfinite(value):
         raise InputError(f"{quoted(text)} is not a finite number.")
-    return value + 0.0  # -0 is 0
+    return value
 
 
 def read_count(typed: object) -> int:
@@ -57,19 +68,24 @@ def show(value: float, decimals: int = 9, *, signed: bool = False) -> str:
     if value == 0:
         return "0"
     size = abs(value)
+    smallest_fixed = 10.0 ** -min(_MOST_LEADING_DECIMALS, decimals // 2 + 1)
     if not math.isfinite(value):
         digits = "NaN" if math.isnan(value) else "∞"
-    elif size < 10.0 ** -min(4, decimals // 2 + 1) or size >= 1e6:
+    elif size < smallest_fixed or size >= _LARGE_TO_SHOW:
         mantissa, exponent = f"{size:.{max(decimals - 3, 1)}e}".split("e")
         digits = f"{_trimmed(mantissa, float(f'{mantissa}e{exponent}'), size)}e{int(exponent)}"
     else:
-        fixed = f"{size:.{max(decimals - max(len(str(int(size))) - 2, 0), 0)}f}"
+        # From 100 on, each further digit before the point takes one away after it.
+        extra_digits = max(len(str(int(size))) - 2, 0)
+        fixed = f"{size:.{max(decimals - extra_digits, 0)}f}"
         digits = _trimmed(fixed, float(fixed), size)
-    return (MINUS if value < 0 else "+" if signed and value > 0 else "") + digits
+    if value < 0:
+        return MINUS + digits
+    return "+" + digits if signed and value > 0 else digits
 
 
 def _trimmed(digits: str, shown: float, size: float) -> str:
-    is_exact = abs(shown - size) <= 1.2e-15 * size  # as exact as binary fractions allow
+    is_exact = abs(shown - size) <= _BINARY_ROUNDING * size
     return digits.rstrip("0").rstrip(".") if is_exact and "." in digits else digits
 
 
@@ -80,7 +96,9 @@ def plain(value: float, decimals: int = 9) -> str:
 
 def brief(value: float, digits: int = 3) -> str:
     """A few significant digits, for prose and axes."""
-    text = f"{value:,.0f}" if 10**digits <= abs(value) < 1e7 else f"{value + 0.0:.{digits}g}"
+    if value == 0:
+        return "0"
+    text = f"{value:,.0f}" if 10**digits <= abs(value) < _LARGE_IN_PROSE else f"{value:.{digits}g}"
     text = re.sub(r"e\+?(-?)0*", r"e\1", text).replace("inf", "∞").replace("nan", "NaN")
     return MINUS + text[1:] if text.startswith("-") else text
 

@@ -6,7 +6,7 @@ from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from typing import TypeVar
 
-T = TypeVar("T")
+Result = TypeVar("Result")
 # Told the share of the present call that is done, or None while compiling. It may raise to give the call up.
 Watcher = Callable[[float | None], object]
 
@@ -26,10 +26,10 @@ def watched(watcher: Watcher) -> Iterator[None]:
 
 
 def wait_for(
-    work: Callable[[], T], share: Callable[[], float | None], stop: Callable[[], object] | None
-) -> T:
+    work: Callable[[], Result], share: Callable[[], float | None], stop: Callable[[], object] | None
+) -> Result:
     """Does the work in another thread, so that Ctrl+C reaches this one. Without `stop`, the work goes on."""
-    outcome: Future[T] = Future()
+    outcome: Future[Result] = Future()
 
     def run() -> None:
         try:

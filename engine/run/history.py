@@ -4,7 +4,11 @@ import numpy as np
 
 from ..common.arrays import Floats, Integers
 
-CHECKPOINT_BYTES, MOST_CHECKPOINTS = 32_000_000, 4096
+CHECKPOINT_BYTES = 32_000_000
+FEWEST_CHECKPOINTS = 4  # however large the network is
+MOST_CHECKPOINTS = 4096
+FIRST_SPACING = 16  # updates; it doubles whenever the checkpoints would be too many
+MOST_RECENT = 48  # states near the last jumps, and never more than a quarter of the capacity
 EXACT = 1024  # the curve keeps each of the first updates, then half as many buckets for each doubling
 
 
@@ -15,8 +19,8 @@ class Checkpoints:
     """
 
     def __init__(self, start: Floats) -> None:
-        self.capacity = min(max(CHECKPOINT_BYTES // start.nbytes, 4), MOST_CHECKPOINTS)
-        self.spacing = 16
+        self.capacity = min(max(CHECKPOINT_BYTES // start.nbytes, FEWEST_CHECKPOINTS), MOST_CHECKPOINTS)
+        self.spacing = FIRST_SPACING
         self._even = {0: start}
         self._recent: dict[int, Floats] = {}
 
@@ -33,13 +37,16 @@ class Checkpoints:
         self._even.update(zip(marks.tolist(), map(np.copy, states), strict=True))
 
     def remember(self, done: int, state: Floats) -> None:
-        kept = list(self._recent.items())[-max(min(self.capacity // 4, 48), 1) :]
+        room = min(self.capacity // 4, MOST_RECENT)
+        kept = list(self._recent.items())[-room:]
         self._recent = dict([*kept, (done, state.copy())])
 
     def nearest(self, done: int) -> tuple[int, Floats]:
         """The latest state that is no later than `done`."""
-        even, recent = self._even, self._recent
-        best, width = done, 1
+        even = self._even
+        recent = self._recent
+        best = done
+        width = 1
         while best not in even:  # the spacing is a power of two, and 0 is always there
             width *= 2
             best = done - done % width if width <= self.spacing else best - self.spacing
@@ -50,10 +57,8 @@ class Checkpoints:
     def until(self, last: int) -> "Checkpoints":
         """A copy without the states after `last`."""
         copy = Checkpoints(self._even[0])
-        copy.spacing, copy._even = (
-            self.spacing,
-            {at: state for at, state in list(self._even.items()) if at <= last},
-        )
+        copy.spacing = self.spacing
+        copy._even = {at: state for at, state in list(self._even.items()) if at <= last}
         return copy
 
 
@@ -78,7 +83,8 @@ class Curve:
         return BUCKET_ENDS[first:end]
 
     def add(self, marks: Integers, points: Floats) -> None:
-        buckets, (running, low, high) = np.searchsorted(BUCKET_ENDS, marks), self._table
+        running, low, high = self._table
+        buckets = np.searchsorted(BUCKET_ENDS, marks)
         is_end = BUCKET_ENDS[buckets] == marks
         running[buckets[is_end]] = points[is_end, 0]
         np.minimum.at(low, buckets, points[:, 1])
@@ -91,6 +97,7 @@ class Curve:
 
     def until(self, last: int) -> "Curve":
         """A copy that holds the buckets which end by `last`."""
-        copy, kept = Curve(), self.up_to(last)[1]
+        _, kept = self.up_to(last)
+        copy = Curve()
         copy._table[:, : kept.shape[1]] = kept
         return copy

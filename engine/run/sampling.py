@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..common.arrays import Floats, Integers
-from ..kernel import compiler
-from ..kernel import memory as c
+from ..kernel import compiler, memory
 from .machine import update_work
 from .timeline import Timeline
 
 MOST_POINTS = 128
+MOST_REMEMBERED = 16 * MOST_POINTS  # samples; past this, only those on show are kept
 # A value may swing in step with the marks, so each mark also takes the range of the updates before it.
 FEWEST_WATCHED = 4096  # so a run of up to half a million updates is watched whole
 EPOCHS_WATCHED = 2  # a swing may take one epoch there and one back
@@ -55,7 +55,7 @@ class Sampler:
     def _windows(self, last: int) -> list[range]:
         """For each mark, the updates that are watched."""
         marks = self.marks(last)
-        if self.value.needs & (c.ALL_ROWS | c.TEST_ROWS):
+        if self.value.needs & (memory.ALL_ROWS | memory.TEST_ROWS):
             watched = MEASURES_WATCHED
         else:
             watched = max(EPOCHS_WATCHED * self.timeline.scenario.updates_per_epoch, FEWEST_WATCHED)
@@ -69,6 +69,6 @@ class Sampler:
             if window not in known:
                 values = np.concatenate([part[0] for part in self.timeline.stream([self.value], window)])
                 known[window] = _Sample(np.fmin.reduce(values), np.fmax.reduce(values))
-        is_small = len(known) < 16 * MOST_POINTS
+        is_small = len(known) < MOST_REMEMBERED
         self._known = known if is_small else {window: known[window] for window in windows}
         return np.array([known[window] for window in windows])

@@ -8,6 +8,10 @@ from ..common.expression import Expression
 from ..common.numbers import END
 from .timeline import Progress, Timeline, no_progress
 
+# A hit is often near, so the search takes a short stretch first and then ever longer ones.
+_FIRST_STRETCH = 64
+_GROWTH = 4
+
 
 def search(
     timeline: Timeline,
@@ -20,14 +24,17 @@ def search(
 ) -> tuple[int, Expression] | None:
     """The nearest update after `start` (up to `stop`) or before it where a condition holds, and which."""
     names = {name for each in conditions for name in each.names() + each.names(previous=True)}
-    values, size, at = [timeline.layout.value(name) for name in names], 16, start
+    values = [timeline.layout.value(name) for name in names]
+    size = _FIRST_STRETCH
+    at = start
     while conditions:
-        size = min(size * 4, timeline.part_size(values, True))
-        first, last = (
-            (max(at - size, 0), at - 1)
-            if backward
-            else (at + 1, timeline.reach(min(at + size, stop), progress))
-        )
+        size = min(size, timeline.part_size(values, each_row=True))
+        if backward:
+            first = max(at - size, 0)
+            last = at - 1
+        else:
+            first = at + 1
+            last = timeline.reach(min(at + size, stop), progress)
         if first > last:
             break
         marks = np.arange(first, last + 1)
@@ -36,5 +43,6 @@ def search(
         if found:
             return min(found, key=lambda hit: abs(hit[0] - start))
         at = first if backward else last
+        size *= _GROWTH
         progress(at)
     return None

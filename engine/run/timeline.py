@@ -10,8 +10,7 @@ import numpy as np
 
 from ..common.arrays import Floats, Integers
 from ..common.expression import Expression
-from ..kernel import compiler
-from ..kernel import memory as c
+from ..kernel import compiler, memory
 from ..model.edits import Eras, last_common_update
 from ..model.layout import Value
 from ..model.parts import Edit
@@ -24,8 +23,23 @@ from .update import Update
 Progress = Callable[[int], object]
 Ending = Literal["finished", "until", "diverged"]
 
-SLICE_SECONDS = 0.02
-TABLE_CELLS = 500_000
+SLICE_SECONDS = 0.02  # of work between two chances to show progress or to stop
+TABLE_CELLS = 500_000  # recorded at once, which bounds the memory
+
+# A stream's first part is short, so that it comes at once. Later ones grow.
+_FIRST_PART = 256
+_GROWTH = 4
+_WORK_TO_SHUFFLE_A_ROW = 4
+
+# Below these, no value of an update can have overflowed.
+_TAME_STATE = 1e40
+_TAME_MSE = 1e80
+_MOST_ROWS_FOR_MSE = 1000  # with more, a pass over all rows at each update costs too much
+_MOST_UPDATES_EXAMINED = 2048  # at once, as the first overflow ends the search
+
+# A replay leaves states at multiples of these, ever closer together, so that stepping back is quick.
+_TRAIL_SPACINGS = tuple(8**power for power in range(12, 0, -1))
+_INSTANT_SECONDS = 0.001  # so short a replay needs no trail
 
 
 def no_progress(_: int) -> None:
@@ -42,6 +56,11 @@ def _with_predecessors(marks: Integers) -> Integers:
     return np.union1d(marks, marks - 1)
 
 
+def _is_tame(state: Floats, bands: Floats) -> bool:
+    """Whether a stretch stayed far from overflow. A band is running_mse, its lowest and its highest."""
+    return bool(np.abs(state[memory.TOTALS :]).max() < _TAME_STATE and bands[:, ::2].max() < _TAME_MSE)
+
+
 class Timeline:
     """A run. `timeline[n]` is update n, `timeline[0]` the start and `timeline[-1]` the end.
 
@@ -49,10 +68,14 @@ class Timeline:
     """
 
     def __init__(self, scenario: Scenario) -> None:
-        self.scenario, self.layout, self.eras = scenario, scenario.layout, Eras(scenario)
-        self._scout = Machine(scenario, self.eras).start()  # the first to reach each update
-        self._checkpoints, self.curve = Checkpoints(self._scout.state.copy()), Curve()
-        self._lock, self._local = threading.Lock(), threading.local()
+        self.scenario = scenario
+        self.layout = scenario.layout
+        self.eras = Eras(scenario)
+        self.curve = Curve()
+        self._frontier = Machine(scenario, self.eras).start()  # the first to reach each update
+        self._checkpoints = Checkpoints(self._frontier.state.copy())
+        self._lock = threading.Lock()
+        self._local = threading.local()
         self.reached = 0
         self.last = scenario.planned_updates  # as far as is known: a run may turn out to end sooner
         self.ending: Ending = "finished"
@@ -95,23 +118,25 @@ class Timeline:
         names = list(dict.fromkeys(["update", *([names] if isinstance(names, str) else names)]))
         if step < 1:
             raise ValueError("step must be 1 or more")
-        start, stop = (
-            max(len(self) + 1 + n, 0) if n < 0 else n for n in (start, self.last if stop is None else stop)
-        )
+        if stop is None:
+            stop = self.last
+        numbers = range(self._counted_from_start(start), self._counted_from_start(stop) + 1, step)
         values = [self.layout.value(name) for name in names]
-        parts = list(self.stream(values, range(start, stop + 1, step)))
-        return {
-            name: np.concatenate([part[i] for part in parts] or [np.zeros(0)]) for i, name in enumerate(names)
-        }
+        parts = list(self.stream(values, numbers))
+        if not parts:
+            return {name: np.zeros(0) for name in names}
+        return {name: np.concatenate([part[place] for part in parts]) for place, name in enumerate(names)}
 
     def stream(
         self, values: Sequence[Value], numbers: range, *, each_row: bool = False
     ) -> Iterator[list[Floats]]:
         """Columns for a range of updates, a bounded part at a time."""
-        size = 64
+        size = _FIRST_PART
         while numbers and numbers[0] <= self.last:
-            size = min(size * 4, self.part_size(values, each_row, numbers.step))
-            part, numbers = numbers[:size], numbers[size:]
+            size = min(size, self.part_size(values, each_row, numbers.step))
+            part = numbers[:size]
+            numbers = numbers[size:]
+            size *= _GROWTH
             marks = np.arange(part.start, self.reach(part[-1]) + 1, part.step)
             if len(marks):
                 yield self.columns(values, marks, each_row=each_row)
@@ -129,9 +154,12 @@ class Timeline:
 
     def holds(self, condition: Expression, marks: Integers, *, for_every_row: bool) -> Integers:
         """Those of these rising updates at which a condition holds, for any row or for every row."""
-        names, earlier = condition.names(), condition.names(previous=True)
+        names = condition.names()
+        earlier = condition.names(previous=True)
         values = [self.layout.value(name) for name in dict.fromkeys(["update", *names, *earlier])]
-        each_row = self.scenario.batch > 1 and bool(needs_of(values) & (c.ROW_VALUES | c.AFTERWARDS))
+        each_row = self.scenario.batch > 1 and bool(
+            needs_of(values) & (memory.ROW_VALUES | memory.AFTERWARDS)
+        )
         columns = self.columns(values, _with_predecessors(marks) if earlier else marks, each_row=each_row)
         now = {value.name: column for value, column in zip(values, columns, strict=True)}
         numbers = now["update"].astype(np.int64)
@@ -155,19 +183,20 @@ class Timeline:
         number = min(max(number, 1), self.last)
         known = self.reached if number > self.reached else self._nearest_state(number - 1)[0]
         scenario = self.scenario
-        work = (number - known) * update_work(scenario) + update_work(scenario, c.ROW_VALUES)
-        shuffling = 4 * len(scenario.data) if scenario.train.order == "shuffled" else 0
+        work = (number - known) * update_work(scenario) + update_work(scenario, memory.ROW_VALUES)
+        shuffling = _WORK_TO_SHUFFLE_A_ROW * len(scenario.data) if scenario.train.order == "shuffled" else 0
         return compiler.seconds(2 * (work + shuffling))  # once to reach it, and once to record it
 
     def edited(self, edits: Sequence[Edit]) -> "Timeline":
         """The run with other edits. It takes over what this one knows of their common past."""
         other = Timeline(replace(self.scenario, edits=tuple(edits)))
         common = min(self.reached, self.last - 1, last_common_update(edits, self.scenario.edits))
-        if common > 0 and len(other._scout.state) == len(self._scout.state):
+        if common > 0 and len(other._frontier.state) == len(self._frontier.state):
             # From the end of a bucket, so that none mixes the two futures.
             common = int(Curve.marks(0, common)[-1])
-            other._checkpoints, other.curve = self._checkpoints.until(common), self.curve.until(common)
-            other._scout.restore(common, self._machine_at(common).state)
+            other._checkpoints = self._checkpoints.until(common)
+            other.curve = self.curve.until(common)
+            other._frontier.restore(common, self._machine_at(common).state)
             other.reached = common
         return other
 
@@ -184,10 +213,16 @@ class Timeline:
 
     def present(self, update: Update) -> Snapshot:
         """The network after an update, with the edits that follow it."""
-        era, weights = self.eras.following(update.number), update.section("weight")
+        era = self.eras.following(update.number)
+        weights = update.section("weight")
         if era.after == update.number:
-            era.set_parameters(weights := weights.copy())
+            weights = weights.copy()
+            era.set_parameters(weights)
         return Snapshot(self.layout, era.network, weights)
+
+    def _counted_from_start(self, number: int) -> int:
+        """A negative number counts back from the end, as in a list."""
+        return max(len(self) + 1 + number, 0) if number < 0 else number
 
     def _patience(self) -> int:
         """How much of the plan is sure to be run: `until` may end it at any epoch."""
@@ -197,47 +232,62 @@ class Timeline:
         return max(int(SLICE_SECONDS / compiler.seconds(update_work(self.scenario))), 1)
 
     def _extend(self, to: int) -> None:
-        done, scout, checkpoints = self.reached, self._scout, self._checkpoints
-        to, ending = self.eras.last_of(done, to), self.ending
-        start, last = scout.state.copy(), self.last
+        """Move the frontier on, as far as `to` unless an edit or the end of the run comes first."""
+        done = self.reached
+        frontier = self._frontier
+        checkpoints = self._checkpoints
+        start = frontier.state.copy()
+        last = self.last
+        ending = self.ending
+        to = self.eras.last_of(done, to)
         if met := self._until_met(done, to):
-            to, last, ending = met, met, "until"
+            to = last = met
+            ending = "until"
         checkpoints.make_room(to)
         kept = _multiples(checkpoints.spacing, done, to)
         marks = np.unique(np.concatenate([Curve.marks(done, to), kept, [to]]))
         try:
-            bands, states = scout.survey(marks, checkpoints.spacing)
+            bands, states = frontier.survey(marks, checkpoints.spacing)
             # Only a stretch that comes near overflow is gone through again, update by update.
-            is_tame = np.abs(scout.state[c.TOTALS :]).max() < 1e40 and bands[:, ::2].max() < 1e80
-            if not is_tame and (broken := self._breaks(done, to)):
-                last, ending = broken, "diverged"
-                marks, kept = np.append(marks[marks < broken], broken), kept[kept <= broken]
-                bands, states = scout.restore(done, start).survey(marks, checkpoints.spacing)
+            if not _is_tame(frontier.state, bands) and (broken := self._breaks(done, to)):
+                last = broken
+                ending = "diverged"
+                marks = np.append(marks[marks < broken], broken)
+                kept = kept[kept <= broken]
+                bands, states = frontier.restore(done, start).survey(marks, checkpoints.spacing)
         except BaseException:  # Ctrl+C in a notebook must not leave half an update behind
-            scout.restore(done, start)
+            frontier.restore(done, start)
             raise
         checkpoints.add(kept, states)
         self.curve.add(marks, bands)
-        self.last, self.ending, self.reached = last, ending, scout.done
+        self.last = last
+        self.ending = ending
+        self.reached = frontier.done  # last of all, as other threads read it without the lock
 
     def _until_met(self, done: int, to: int) -> int | None:
         """The first end of an epoch in this stretch at which `until` holds."""
-        until, per_epoch = self.scenario.train.until, self.scenario.updates_per_epoch
-        if until:
-            ends = _multiples(per_epoch, done, to)
-            values = [self.layout.value(name) for name in until.names() + until.names(previous=True)]
-            size = self.part_size(values, True, per_epoch)
-            for first in range(0, len(ends), size):
-                if len(met := self.holds(until, ends[first : first + size], for_every_row=True)):
-                    return int(met[0])
+        until = self.scenario.train.until
+        if not until:
+            return None
+        per_epoch = self.scenario.updates_per_epoch
+        ends = _multiples(per_epoch, done, to)
+        values = [self.layout.value(name) for name in until.names() + until.names(previous=True)]
+        size = self.part_size(values, each_row=True, step=per_epoch)
+        for first in range(0, len(ends), size):
+            met = self.holds(until, ends[first : first + size], for_every_row=True)
+            if len(met):
+                return int(met[0])
         return None
 
     def _breaks(self, done: int, to: int) -> int | None:
         """The first update in this stretch with a value that is not finite."""
-        names = ["loss", "loss_after", "running_mse"] + ["mse"] * (len(self.scenario.data) <= 1000)
+        names = ["loss", "loss_after", "running_mse"]
+        if len(self.scenario.data) <= _MOST_ROWS_FOR_MSE:
+            names.append("mse")
         values = [self.layout.value(name) for name in names]
         cells = np.r_[self.layout.cells(values), self.layout.sections["weight"]]
-        machine, size = self._machine_at(done), max(min(TABLE_CELLS // len(cells), 2048), 1)
+        machine = self._machine_at(done)
+        size = max(min(TABLE_CELLS // len(cells), _MOST_UPDATES_EXAMINED), 1)
         for first in range(done + 1, to + 1, size):
             marks = np.arange(first, min(first + size, to + 1))
             table = machine.record(marks, needs_of(values), cells[:0], cells)[1]
@@ -249,11 +299,9 @@ class Timeline:
         """The best place to replay from. Its state is None where this thread's machine stands there."""
         at, state = self._checkpoints.nearest(done)
         standing = getattr(self._local, "machine", None)
-        return (
-            (standing.done, None)
-            if standing and standing.is_settled and at <= standing.done <= done
-            else (at, state)
-        )
+        if standing and standing.is_settled and at <= standing.done <= done:
+            return standing.done, None
+        return at, state
 
     def _machine_at(self, done: int) -> Machine:
         """This thread's machine, after `done` updates."""
@@ -263,12 +311,17 @@ class Timeline:
         machine: Machine = self._local.machine
         if state is not None:
             machine.restore(at, state)
-        # A long replay leaves states ever closer together, so that stepping back from here is quick.
-        for width in (8**power for power in range(12, 0, -1) if done - at > 8):
-            stop = done - done % width
-            if stop > machine.done and compiler.seconds((done - at) * update_work(self.scenario)) > 0.001:
-                self._checkpoints.remember(stop, machine.advance(stop).state)
+        if self._is_a_long_replay(done - at):
+            for spacing in _TRAIL_SPACINGS:
+                stop = done - done % spacing
+                if stop > machine.done:
+                    self._checkpoints.remember(stop, machine.advance(stop).state)
         return machine.advance(done)
+
+    def _is_a_long_replay(self, updates: int) -> bool:
+        if updates <= _TRAIL_SPACINGS[-1]:
+            return False
+        return compiler.seconds(updates * update_work(self.scenario)) > _INSTANT_SECONDS
 
     def _update(self, number: int) -> Update:
         machine = self._machine_at(max(number - 1, 0))
