@@ -24,7 +24,8 @@ def load(scenario: str | os.PathLike[str] | Mapping[Any, Any], settings: Iterabl
     settings = [settings] if isinstance(settings, str) else settings
     if isinstance(scenario, Mapping):
         return _from_tree(tree.from_python(scenario), Source(settings=tuple(settings)), [])
-    path, name = Path(scenario), os.fspath(scenario)
+    path = Path(scenario)
+    name = os.fspath(scenario)
     bundled = None if os.path.isfile(path) else bundled_path(name)  # noqa: PTH113  (this one never raises)
     if not bundled and not os.path.exists(path):  # noqa: PTH110
         nearby = [*course(), *(found.name for found in Path().glob("*.y*ml"))]
@@ -49,7 +50,8 @@ def with_settings(scenario: Scenario, settings: Iterable[str]) -> Scenario:
 
     The scenario's file is not read again. Nor is its data file, unless the settings change how it is read.
     """
-    reading, settings = scenario.reading, tuple(settings)
+    reading = scenario.reading
+    settings = tuple(settings)
     if reading is None:
         raise InputError("Settings need a scenario that came from `load`.")
     keys = reading.keys
@@ -123,13 +125,15 @@ def _from_tree(parsed: Any, source: Source, problems: list[Problem]) -> Scenario
     for setting in source.settings:
         parsed = tree.with_setting(parsed, setting)
     report = Report(parsed, _file(source), problems)
-    # Before anything else, as a newer format's keys would all read as mistakes.
-    version = str(parsed.get(tree.key_in(parsed, "format")))
-    if version.isdecimal() and version.lstrip("0") not in ("", str(FORMAT)):
-        report.add(
-            ["format"],
-            f"This file is newer than format {FORMAT}, which this deltastep reads. Upgrade deltastep.",
-        )
-        report.stop_if_any()
+    _refuse_a_newer_format(report)
     spec = validate(report)
     return _remembering(build(spec, source, report), parsed, spec)
+
+
+def _refuse_a_newer_format(report: Report) -> None:
+    """Before anything else, as a newer format's keys would all read as mistakes."""
+    version = str(report.tree.get(tree.key_in(report.tree, "format")))
+    if version.isdecimal() and version.lstrip("0") not in ("", str(FORMAT)):
+        cause = f"This file is newer than format {FORMAT}, which this deltastep reads. Upgrade deltastep."
+        report.add(["format"], cause)
+        report.stop_if_any()

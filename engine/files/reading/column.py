@@ -8,14 +8,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ...common.arrays import Floats, Integers
+from ...common.arrays import Flags, Floats, Integers, without_negative_zero
 from ...common.errors import InputError, Problem, quoted
 from ...common.numbers import PLAIN_SIGNS, typed
 from .decimals import Points, read_cell
 from .delimited import is_missing, looks_numeric
 from .text import one_line
 
-Flags = np.typing.NDArray[np.bool_]
 Fault = tuple[int, str]  # a line and a cause
 MOST_FAULTS = 5  # told of one column
 _GENOTYPE = re.compile(r"(?:([a-z])[/ ]?\1[ ;]?)+")  # in lower case: Aa, A/a, AaBb
@@ -163,7 +162,7 @@ class ColumnReader:
             self._faults.append((lines[place], f"{quoted(cells[place])} is not a finite number."))
         if decimal != "comma":
             self.points.add(cells, values, lines)
-        self._values.append(values + 0.0)  # −0 becomes 0
+        self._values.append(without_negative_zero(values))
         self._codes.append(codes)
 
     def finish(self, number: int, header: str, lines: Integers, doubts: Sequence[Fault]) -> Column:

@@ -8,17 +8,18 @@ from pathlib import Path
 
 import numpy as np
 
-from ...common.arrays import Floats
+from ...common.arrays import Flags, Floats
 from ...common.errors import InputError, Problem, counted, did_you_mean, listed, quoted
 from ...model.dataset import GAP, Dataset, Field
 from ...model.parts import Rows
-from .column import Column, Flags
+from .column import Column
 from .schema import DataFileSpec, LayerSpec
 from .table import Hints, read_table
 from .validation import Report
 
 MOST_CATEGORIES = 100
 MOST_CELLS = 100_000_000
+_LONGEST_REFERENCE = 60  # characters; a column with a longer name goes by its number
 _TAKEN = re.compile(
     r"update|epoch|row|loss(_after)?|(running_|test_)?(mse|accuracy)|unchanged|(grad_|delta_)?(w\d+|(b|theta)\d*)"
     r"|(net|out|signal|target|error|prediction|b|theta)_[ho]\d+|and|or|not|\d.*"
@@ -86,7 +87,7 @@ class ColumnFinder:
 
     def reference(self, column: Column) -> str:
         """What a scenario calls the column: its name if that will do, or else its number."""
-        is_usable = 0 < len(column.header) <= 60 and "`" not in column.header
+        is_usable = 0 < len(column.header) <= _LONGEST_REFERENCE and "`" not in column.header
         return column.header if is_usable and len(self._exact[column.header]) == 1 else str(column.number)
 
 
@@ -142,14 +143,14 @@ def _encode(
         raise InputError(*problems)
     fills_gaps = spec.gaps == "fill"
     kept = _complete_rows(targets if fills_gaps else inputs + targets, 2 if spec.test else 1, file)
-    input_fields, names, x = _inputs(file, inputs, kept)
+    input_fields, names, given = _inputs(file, inputs, kept)
     classes, wanted = _targets(file, targets, kept, outputs)
     return Dataset(
         path,
         input_fields,
         distinct_names(names),
         classes,
-        Rows(x, wanted),
+        Rows(given, wanted),
         tuple(targets[0].lines[~kept].tolist()),
         spec.scale,
         spec.scale_target,
@@ -224,5 +225,6 @@ def _targets(
     names = [name.lower() for name in class_names(classes)]
     if isinstance(outputs.units, list) and sorted(names) == sorted(unit.lower() for unit in outputs.units):
         order = [names.index(unit.lower()) for unit in outputs.units]  # units named for classes get their own
-        classes, wanted = tuple(classes[place] for place in order), wanted[:, order]
+        classes = tuple(classes[place] for place in order)
+        wanted = wanted[:, order]
     return classes, np.where(wanted[:, -units:], 1.0, -1.0 if outputs.activation == "sign" else 0.0)

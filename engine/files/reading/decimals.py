@@ -42,7 +42,8 @@ def decimal_mark(columns: Sequence[Sequence[str]]) -> str | None:
 
 
 def _count_sure(text: str, mark: str, other: str) -> int:
-    mark, other = re.escape(mark), re.escape(other)
+    mark = re.escape(mark)
+    other = re.escape(other)
     forms = [
         rf"(?:0?|[0-9]{{4,}}){mark}[0-9]+",  # 0.123 and 1234.567
         rf"[0-9]+{mark}(?:[0-9]{{1,2}}|[0-9]{{4,}})",  # 1.5 and 1.2345

@@ -5,12 +5,12 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from ...common.errors import InputError, Problem
-from ...common.numbers import PLAIN_SIGNS
+from ...common.numbers import LONGEST_NUMBER, PLAIN_SIGNS
 
-SPACES, ALIGNED = " ", "  "
+SPACES = " "
+ALIGNED = "  "  # two spaces or more, so that a cell may hold a single one
 SEPARATORS = {
     "\t": "tabs",
     ";": "semicolons",
@@ -24,12 +24,17 @@ _NUMERIC = re.compile(
     r"[-+]?(?:[0-9]{1,3}(?:[.,' ][0-9]{3})+(?:[.,][0-9]*)?|[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
 )
 
+_NEAR_TIE = 0.1  # in merit, which runs from 0 to 2
+# So many cells are enough to tell how many are numbers.
+_SAMPLED_ROWS = 20
+_SAMPLED_COLUMNS = 50
+
 Line = tuple[int, list[str]]  # its number in the file, and its cells
 
 
 def looks_numeric(cell: str) -> bool:
     plain = cell if cell.isascii() else cell.translate(PLAIN_SIGNS)
-    return len(cell) < 400 and _NUMERIC.fullmatch(plain.strip()) is not None
+    return len(cell) < LONGEST_NUMBER and _NUMERIC.fullmatch(plain.strip()) is not None
 
 
 def is_missing(cell: str) -> bool:
@@ -48,7 +53,8 @@ def lines_of(text: str) -> Iterator[str]:
 def split(lines: Iterable[str], separator: str, file: str) -> Iterator[Line]:
     """The rows that are not blank."""
     if separator == ALIGNED:
-        lines, separator = (re.sub(r"\s{2,}|\t", "\t", line.strip()) for line in lines), "\t"
+        lines = (re.sub(r"\s{2,}|\t", "\t", line.strip()) for line in lines)
+        separator = "\t"
     elif separator == SPACES:
         lines = (" ".join(line.split()) for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
@@ -75,26 +81,27 @@ def usual_width(rows: list[Line]) -> int:
 
 def find_separator(head: list[str]) -> str:
     """The separator that cuts the first lines most evenly, and into the most numbers."""
-
-    def merit(separator: str) -> float:
-        rows: list[Line] = []
-        try:
-            rows.extend(split(head, separator, ""))
-        except InputError:
-            rows = rows if len(rows) > 1 else []  # the real reading will say what is wrong
-        width = usual_width(rows)
-        fitting = [cells for _, cells in rows if len(cells) == width]
-        if width < 2:
-            return 0.0
-        sample = [cell for cells in fitting[-20:] for cell in islice(cells, 50)]
-        return len(fitting) / len(rows) + sum(
-            looks_numeric(cell) or is_missing(cell) for cell in sample
-        ) / len(sample)
-
-    merits = {separator: merit(separator) for separator in SEPARATORS}
+    merits = {separator: _merit(separator, head) for separator in SEPARATORS}
     # A tab or a semicolon is seldom there by chance, so it wins a near tie.
-    best = next(separator for separator in SEPARATORS if merits[separator] >= max(merits.values()) - 0.1)
+    good_enough = max(merits.values()) - _NEAR_TIE
+    best = next(separator for separator in SEPARATORS if merits[separator] >= good_enough)
     return SPACES if best == ALIGNED and _single_spaces_fit_better(head) else best
+
+
+def _merit(separator: str, head: list[str]) -> float:
+    """The share of rows that have the usual width, plus the share of cells that are numbers or gaps."""
+    rows: list[Line] = []
+    try:
+        rows.extend(split(head, separator, ""))
+    except InputError:
+        rows = rows if len(rows) > 1 else []  # the real reading will say what is wrong
+    width = usual_width(rows)
+    if width < 2:
+        return 0.0
+    fitting = [cells for _, cells in rows if len(cells) == width]
+    sample = [cell for cells in fitting[-_SAMPLED_ROWS:] for cell in cells[:_SAMPLED_COLUMNS]]
+    numeric = sum(looks_numeric(cell) or is_missing(cell) for cell in sample)
+    return len(fitting) / len(rows) + numeric / len(sample)
 
 
 def _single_spaces_fit_better(head: list[str]) -> bool:

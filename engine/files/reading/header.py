@@ -12,6 +12,8 @@ _MAY_BE_UNIT = re.compile(r"\s*(?:[(\[].*[)\]]|:?-+:?|\S{0,3})\s*")
 _MARKED_AS_UNIT = re.compile(r"\s*[-:(\[]")
 _BEYOND_A_LIMIT = re.compile(r"\s*[<>≤≥] ?[0-9.,]+\s*")
 _MOST_TITLE_ROWS = 20
+_FEWEST_COUNTING = 3  # two cells may count up by chance
+_ROWS_A_CATEGORY = 5  # with so many repeats, a word that never comes again stands out
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,7 @@ def find_header(head: list[Line], width: int, wanted: bool | None, file: str) ->
 
 def _counts_up(cells: list[str]) -> bool:
     filled = [cell.strip() for cell in cells if cell.strip()]
-    if len(filled) < 3 or not all(re.fullmatch("[0-9]{1,9}", cell) for cell in filled):
+    if len(filled) < _FEWEST_COUNTING or not all(re.fullmatch("[0-9]{1,9}", cell) for cell in filled):
         return False
     return [int(cell) - int(filled[0]) for cell in filled] == list(range(len(filled)))
 
@@ -135,7 +137,8 @@ def _may_be_names(cells: list[str], body: list[list[str]]) -> bool:
     for cell, column in zip(cells, zip(*body, strict=True), strict=True):
         words = {word.strip().lower() for word in column}
         is_stranger = not looks_numeric(cell) and not is_missing(cell) and cell.strip().lower() not in words
-        if is_stranger and 5 * len(words) <= len(column) and not any(map(looks_numeric, words)):
+        has_few_words = _ROWS_A_CATEGORY * len(words) <= len(column)
+        if is_stranger and has_few_words and not any(map(looks_numeric, words)):
             return True
     return _counts_up(cells) and (not _counts_up(body[0]) or "0" in cells[:2])
 

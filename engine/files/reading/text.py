@@ -10,6 +10,7 @@ _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u2028\u2029\ud800-\udfff\ufffe\uffff]"
 )
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_EXAMINED_FOR_NULS = 4096  # characters; a binary file has one near its start
 
 
 def printable(text: str) -> str:
@@ -26,7 +27,7 @@ def encoding_of(raw: bytes, file: str) -> str:
     matches = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
     # In our order, not the library's: it finds valid UTF-8 with a lone − likelier as Windows text.
     best = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if best is None or "\0" in str(best)[:4096]:
+    if best is None or "\0" in str(best)[:_EXAMINED_FOR_NULS]:
         line = raw.count(b"\n", 0, max(raw.find(b"\0"), 0)) + 1
         raise InputError(Problem("This is not a text file. Save it as text or CSV, in UTF-8.", file, line))
     return best.encoding.replace("utf_8", "utf_8_sig")

@@ -6,9 +6,9 @@ from itertools import islice
 
 import numpy as np
 
-from ...common.arrays import Floats
+from ...common.arrays import Flags, Floats
 from ...common.errors import InputError, Problem, quoted
-from .column import Column, Flags
+from .column import Column
 
 _LABEL = re.compile(r"\W*(?:(?:grand |sub-? ?)?totals?|sum|mean|average|avg)\W*", re.IGNORECASE)
 _MOST_CLOSING_ROWS = 3  # a total, a mean and the like

@@ -16,7 +16,8 @@ from ruamel.yaml.error import YAMLError
 from ...common.errors import InputError, Problem, counted, quoted
 from .text import printable
 
-LARGEST, DEEPEST = 2_000_000, 20
+LARGEST = 2_000_000  # characters, with aliases expanded
+DEEPEST = 20  # levels of lists and mappings
 
 Place = int | str | None  # a line, or the --set option that put a value there
 
@@ -53,32 +54,48 @@ def parse(text: str, file: str) -> tuple[Any, list[Problem]]:
         with suppress(YAMLError, InputError):
             newer = _Builder(YAML(typ="safe", pure=True).parse(tidy(text)), file)
             return newer.document(), newer.problems
-        mark, context = getattr(error, "problem_mark", None), getattr(error, "context_mark", None)
-        cause = str(getattr(error, "problem", None) or error).splitlines()[0]
-        near = tidy(text).split("\n")[max(mark.line - 1, 0) : mark.line + 1] if mark else []
-        for number, typed in enumerate(near, max(mark.line, 1) if mark else 1):
-            if typo := re.search(r"(?:^[ -]*|[{,] *)(\w+)(:(?=[^\s/])| *=(?!=))", typed.partition("#")[0]):
-                fix = "Put a space after the colon" if typo[2] == ":" else "Use a colon in place of ="
-                raise InputError(Problem(f"{fix}, as in {quoted(typo[1] + ': …')}.", file, number)) from None
-        if bracket := re.search(r"expected ',' or ('.')", cause):
-            cause, mark = f"a comma or the closing {bracket[1]} is missing in what starts here", context
-        elif "mapping values" in cause:
-            cause += ". Check the indentation, and put quotes around text that contains ': '"
-        elif re.search(r"(?m)^ *\t", text):
-            cause += ". The file is indented with tabs: use spaces"
-        elif "expected key" in cause or "expected '-'" in cause:
-            cause += ". Check the indentation"
-        elif "expected ':'" in cause or "end of stream" in cause:
-            mark = context or mark
-        line = mark.line + 1 if mark else None
-        raise InputError(
-            *builder.problems, Problem(f"This is not valid YAML: {cause}.", file, line)
-        ) from None
+        if typo := _typo_near(error, text, file):
+            raise InputError(typo) from None
+        raise InputError(*builder.problems, _syntax_problem(error, text, file)) from None
+
+
+def _typo_near(error: YAMLError, text: str, file: str) -> Problem | None:
+    """`rate:0.5` or `rate = 0.5`, on the line where the parser stopped or the one above."""
+    mark = getattr(error, "problem_mark", None)
+    if not mark:
+        return None
+    first = max(mark.line - 1, 0)
+    for number, typed in enumerate(tidy(text).split("\n")[first : mark.line + 1], first + 1):
+        if typo := re.search(r"(?:^[ -]*|[{,] *)(\w+)(:(?=[^\s/])| *=(?!=))", typed.partition("#")[0]):
+            fix = "Put a space after the colon" if typo[2] == ":" else "Use a colon in place of ="
+            return Problem(f"{fix}, as in {quoted(typo[1] + ': …')}.", file, number)
+    return None
+
+
+def _syntax_problem(error: YAMLError, text: str, file: str) -> Problem:
+    """The parser's own complaint, with advice. It gives its reasons only as text."""
+    mark = getattr(error, "problem_mark", None)
+    context = getattr(error, "context_mark", None)
+    cause = str(getattr(error, "problem", None) or error).splitlines()[0]
+    if bracket := re.search(r"expected ',' or ('.')", cause):
+        cause = f"a comma or the closing {bracket[1]} is missing in what starts here"
+        mark = context
+    elif "mapping values" in cause:
+        cause += ". Check the indentation, and put quotes around text that contains ': '"
+    elif re.search(r"(?m)^ *\t", text):
+        cause += ". The file is indented with tabs: use spaces"
+    elif "expected key" in cause or "expected '-'" in cause:
+        cause += ". Check the indentation"
+    elif "expected ':'" in cause or "end of stream" in cause:
+        mark = context or mark
+    line = mark.line + 1 if mark else None
+    return Problem(f"This is not valid YAML: {cause}.", file, line)
 
 
 class _Builder:
     def __init__(self, stream: Iterator[Any], file: str) -> None:
-        self.stream, self.file = stream, file
+        self.stream = stream
+        self.file = file
         self.problems: list[Problem] = []
         self.anchors: dict[str, tuple[Any, int, int]] = {}
         self.size = self.deepest = 0
@@ -97,22 +114,30 @@ class _Builder:
         return found
 
     def node(self, event: Any, depth: int) -> Any:
-        size, outer, self.deepest = self.size, self.deepest, depth - 1
+        size_before = self.size
+        deepest_before = self.deepest
+        self.deepest = depth - 1
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self.anchors:
                 raise self.refuse(
                     event, f"The alias {quoted('*' + event.anchor)} has no finished anchor above it."
                 )
             value, grown, levels = self.anchors[event.anchor]
-            self.size, self.deepest = size + grown, depth - 1 + levels
+            self.size += grown
+            self.deepest += levels
         elif isinstance(event, events.ScalarEvent):
             is_null = not event.style and event.value in ("", "~", "null")
             value = None if is_null else scalar_text(event)
             self.size += len(event.value) + 1
         else:
-            self.size, self.deepest = size + 1, depth
-            is_list = isinstance(event, events.SequenceStartEvent)
-            value = None if depth > DEEPEST else self.items(depth) if is_list else self.keys(depth)
+            self.size += 1
+            self.deepest = depth
+            if depth > DEEPEST:
+                value = None  # it is refused below
+            elif isinstance(event, events.SequenceStartEvent):
+                value = self.items(depth)
+            else:
+                value = self.keys(depth)
         if self.deepest > DEEPEST:
             raise self.refuse(event, f"This is nested more than {DEEPEST} levels deep.")
         if self.size > LARGEST:
@@ -120,13 +145,15 @@ class _Builder:
                 event, f"With its aliases expanded, the scenario is over {LARGEST // 10**6} MB."
             )
         if event.anchor and not isinstance(event, events.AliasEvent):
-            self.anchors[event.anchor] = (value, self.size - size, self.deepest - depth + 1)
-        self.deepest = max(outer, self.deepest)
+            self.anchors[event.anchor] = (value, self.size - size_before, self.deepest - depth + 1)
+        self.deepest = max(deepest_before, self.deepest)
         return value
 
     def items(self, depth: int) -> Items:
-        items, previous = Items(), None
-        tight, is_spaced = None, False
+        items = Items()
+        previous = None
+        tight = None  # the first two items that only a comma parts
+        is_spaced = False
         while not isinstance(event := next(self.stream), events.SequenceEndEvent):
             items.places[len(items)] = event.start_mark.line + 1
             items.append(self.node(event, depth + 1))
@@ -141,11 +168,14 @@ class _Builder:
         return items
 
     def keys(self, depth: int) -> Keys:
-        keys, previous = Keys(), None
+        keys = Keys()
+        previous = None
         merged: dict[str, Any] = {}
         while not isinstance(event := next(self.stream), events.MappingEndEvent):
-            key, last = self.node(event, depth + 1), next(self.stream)
-            value, line = self.node(last, depth + 1), event.start_mark.line + 1
+            line = event.start_mark.line + 1
+            key = self.node(event, depth + 1)
+            value_event = next(self.stream)
+            value = self.node(value_event, depth + 1)
             if not isinstance(key, str):
                 raise self.refuse(event, "A key is missing here, or is not a plain word.")
             if value is None and _splits_a_number(previous, event):
@@ -157,13 +187,15 @@ class _Builder:
                 cause = f"{quoted(key)} is given twice; the first is on line {keys.places[key]}."
                 self.problems.append(Problem(cause, self.file, line))
             else:
-                keys[key], keys.places[key] = value, line
-            previous = last
+                keys[key] = value
+                keys.places[key] = line
+            previous = value_event
         keys.update(merged | keys)
         return keys
 
     def note_decimal_comma(self, whole: Any, fraction: Any) -> None:
-        left, right = whole.value, fraction.value.partition(";")[0]
+        left = whole.value
+        right = fraction.value.partition(";")[0]
         cause = (
             f"{quoted(f'{left},{right}')} looks like one number, "
             "but inside brackets a comma separates values. "
@@ -184,12 +216,11 @@ def scalar_text(event: Any) -> str:
 
 
 def _splits_a_number(left: Any, right: Any) -> bool:
-    return (
-        isinstance(left, events.ScalarEvent)
-        and isinstance(right, events.ScalarEvent)
-        and right.start_mark.index - left.end_mark.index == 1
-        and re.fullmatch(r"[-+−]?[0-9]+,[0-9]+(e-?[0-9]+)?(;.*)?", f"{left.value},{right.value}") is not None
-    )
+    if not (isinstance(left, events.ScalarEvent) and isinstance(right, events.ScalarEvent)):
+        return False
+    if right.start_mark.index - left.end_mark.index != 1:
+        return False
+    return re.fullmatch(r"[-+−]?[0-9]+,[0-9]+(e-?[0-9]+)?(;.*)?", f"{left.value},{right.value}") is not None
 
 
 def from_python(value: Any, depth: int = 1) -> Any:
@@ -212,11 +243,9 @@ def from_python(value: Any, depth: int = 1) -> Any:
 
 def key_in(keys: Mapping[str, Any], wanted: str) -> str:
     """A key as this mapping spells it."""
-    return (
-        wanted
-        if wanted in keys
-        else next((key for key in keys if plain_word(key) == plain_word(wanted)), wanted)
-    )
+    if wanted in keys:
+        return wanted
+    return next((key for key in keys if plain_word(key) == plain_word(wanted)), wanted)
 
 
 def plain_word(word: Any) -> Any:
@@ -232,14 +261,17 @@ def as_word(text: str) -> str:
 
 def follow(tree: Any, path: Sequence[Any]) -> tuple[Place, list[tuple[Any, Any]]]:
     """The place of the deepest part of a path that exists, and each container and key on the way."""
-    place, trail = None, []
+    place = None
+    trail = []
     for step in path:
         if isinstance(tree, Keys | Items):
             node: Any = tree
             step = key_in(node, str(step)) if isinstance(tree, Keys) else step
             if step in (node if isinstance(tree, Keys) else range(len(node))):
                 trail.append((node, step))
-                place, tree = place if isinstance(place, str) else node.places.get(step, place), node[step]
+                if not isinstance(place, str):  # all that lies within a --set option belongs to it
+                    place = node.places.get(step, place)
+                tree = node[step]
     return place, trail
 
 

@@ -11,6 +11,7 @@ from ...common.errors import InputError, Problem, did_you_mean, quoted
 from . import hints, schema
 from .tree import Keys, follow, key_in, problem_at
 
+_MOST_PROBLEMS = 1000  # a long table may have a fault in every row, and placing each takes time
 _SECTIONS: dict[str, type[schema.Section]] = {
     "": schema.ScenarioSpec,
     "train": schema.TrainSpec,
@@ -43,10 +44,12 @@ class Report:
     """Collects problems, each placed by its path in the tree, so that all are told in one go."""
 
     def __init__(self, tree: Any, file: str, problems: Sequence[Problem] = ()) -> None:
-        self.tree, self.file, self.problems = tree, file, list(problems)
+        self.tree = tree
+        self.file = file
+        self.problems = list(problems)
 
     def add(self, path: Sequence[Any], cause: str) -> None:
-        if len(self.problems) < 1000:
+        if len(self.problems) < _MOST_PROBLEMS:
             place, trail = follow(self.tree, path)
             name = ".".join(str(key + 1) if isinstance(key, int) else quoted(key)[1:-1] for _, key in trail)
             named = f"{name}: {cause}" if name and not isinstance(place, str) else cause
@@ -65,7 +68,10 @@ class Report:
 
     def stop_if_any(self) -> None:
         if self.problems:
-            raise InputError(*sorted(self.problems, key=lambda p: (p.file != self.file, p.line or 0)))
+            in_order = sorted(
+                self.problems, key=lambda problem: (problem.file != self.file, problem.line or 0)
+            )
+            raise InputError(*in_order)
 
 
 def validate(report: Report) -> schema.ScenarioSpec:
@@ -74,8 +80,10 @@ def validate(report: Report) -> schema.ScenarioSpec:
         try:
             return schema.ScenarioSpec.model_validate(report.tree)
         except ValidationError as failure:
-            errors = failure.errors(include_url=False, include_input=False)[:1000]
-        meant = {(*e["loc"][:-1], _meant(e["loc"])) for e in errors if e["type"] == "extra_forbidden"}
+            errors = failure.errors(include_url=False, include_input=False)[:_MOST_PROBLEMS]
+        # A misspelt key is told once, and not as a missing one too.
+        unknown = [error["loc"] for error in errors if error["type"] == "extra_forbidden"]
+        meant = {(*path[:-1], _meant(path)) for path in unknown}
         errors = [error for error in errors if error["type"] != "missing" or error["loc"] not in meant]
         for error in errors:
             _tell(report, error)
@@ -110,7 +118,8 @@ def _choices(error: Any) -> list[str]:
 
 
 def _tell(report: Report, error: Any) -> None:
-    kind, path = error["type"], error["loc"]
+    kind = error["type"]
+    path = error["loc"]
     if kind == "extra_forbidden":
         key = str(path[-1])
         place, trail = follow(report.tree, path)
@@ -124,37 +133,37 @@ def _tell(report: Report, error: Any) -> None:
         report.add(path, hints.form_of(key) or _WORDING[kind].format())
     elif kind == "literal_error":
         container, key = follow(report.tree, path)[1][-1]
-        word, choices = str(container[key]), _choices(error)
+        word = str(container[key])
+        choices = _choices(error)
         meant = hints.nearest(word.lower(), choices) or word
         report.add(path, f"{quoted(word)} is not known. {did_you_mean(meant, choices)}")
     elif kind == "value_error":
         report.add(path, str(error["ctx"]["error"]))
+    elif kind in _WORDING:
+        cause = _WORDING[kind].format(**error.get("ctx", {}))
+        report.add(path, cause.replace(".0.", ".").replace(".0 ", " "))  # a limit of 1.0 reads as 1
     else:
-        report.add(
-            path,
-            _WORDING[kind].format(**error.get("ctx", {})).replace(".0.", ".").replace(".0 ", " ")
-            if kind in _WORDING
-            else f"{error['msg']}.",
-        )
+        report.add(path, f"{error['msg']}.")
 
 
 def _mend(report: Report, error: Any) -> bool:
-    kind, path = error["type"], error["loc"]
+    kind = error["type"]
+    path = error["loc"]
     trail = follow(report.tree, path)[1]
     if not trail or "units" in path:
         return False
     container, key = trail[-1]
     if isinstance(container, list) and " " in str(container[key]).strip():
         return False  # it may be several values, and then the list's length means nothing
+    is_bad_scalar = kind == "value_error" and not isinstance(container[key], dict | list)
     if kind == "extra_forbidden" and isinstance(container, Keys) and str(path[-1]) != _meant(path):
         value = container.pop(key)
         if (meant := _meant(path)) and meant not in container:
-            container[meant], container.places[meant] = value, container.places.get(key)
+            container[meant] = value
+            container.places[meant] = container.places.get(key)
     elif kind == "literal_error":
         container[key] = hints.nearest(str(container[key]).lower(), _choices(error)) or _choices(error)[0]
-    elif kind.startswith(("greater", "less", "bool")) or (
-        kind == "value_error" and not isinstance(container[key], dict | list)
-    ):
+    elif kind.startswith(("greater", "less", "bool")) or is_bad_scalar:
         container[key] = "0" if path[-1] in ("dampening", "test", "grid", "after") else "1"
     else:
         return False

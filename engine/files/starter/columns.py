@@ -5,6 +5,7 @@ from enum import Enum
 
 import numpy as np
 
+from ...common.arrays import Floats
 from ..reading.column import Column
 from ..reading.data_file import MOST_CATEGORIES
 
@@ -44,6 +45,10 @@ _NEARLY_ALL = 0.8  # of the cells being different: an id may repeat now and then
 _FEW_ROWS = 10  # below this, measurements too may all differ, or count up
 _MANY_VALUES = 20  # more than a category with numbers for names would have
 _LONG_NUMBER = 100_000
+_MOSTLY_ROUND = 0.5  # of the numbers ending in 0, as prices do and serial numbers do not
+_ROWS_A_CATEGORY = 3  # on average
+_EARLIEST_DATE = 1900_01_01  # written as a number
+_LATEST_DATE = 2099_12_31
 _MOST_TYPOS = 0.1  # with more words than this share among its numbers, a column is a code
 
 
@@ -61,7 +66,7 @@ def is_numbered_categories(column: Column) -> bool:
     if not column.words or column.faults or column.word_counts.min() < 2:
         return False
     values = len(column.categories()[0])
-    return values <= _MANY_VALUES and 3 * values <= len(column.lines)
+    return values <= _MANY_VALUES and _ROWS_A_CATEGORY * values <= len(column.lines)
 
 
 def why_unfit(column: Column) -> Unfit | None:
@@ -83,13 +88,17 @@ def _is_date(column: Column, words: list[str]) -> bool:
         sample = column.words[:_DATES_SAMPLED]
         if 2 * sum(_DATE.fullmatch(word) is not None for word in sample) > len(sample):
             return True
-    elif column.number_count:
-        values = column.values[~np.isnan(column.values)]
-        if values.min() >= 1900_01_01 and values.max() <= 2099_12_31:
-            months, days = np.divmod(values % 10_000, 100)
-            if np.all((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)):
-                return True
+    elif column.number_count and _are_dates(column.values[~np.isnan(column.values)]):
+        return True
     return bool(words) and words[-1] in _DATE_WORDS
+
+
+def _are_dates(values: Floats) -> bool:
+    """Whether all read as 20240131 does."""
+    if values.min() < _EARLIEST_DATE or values.max() > _LATEST_DATE:
+        return False
+    months, days = np.divmod(values % 10_000, 100)
+    return bool(np.all((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)))
 
 
 def _why_text_is_unfit(column: Column, words: list[str], present: int) -> Unfit | None:
@@ -101,7 +110,8 @@ def _why_text_is_unfit(column: Column, words: list[str], present: int) -> Unfit 
     is_named_so = not _NAME_WORDS.isdisjoint(words) and 2 * distinct > present
     are_all_different = distinct > 2 and distinct > _NEARLY_ALL * present
     is_thin = distinct > _MANY_VALUES and 2 * distinct > present
-    if distinct <= MOST_CATEGORIES and not (is_named_so or are_all_different or is_thin):
+    names_each_row = is_named_so or are_all_different or is_thin
+    if distinct <= MOST_CATEGORIES and not names_each_row:
         return None
     if words and words[-1] in _ID_WORDS:
         return Unfit.ID
@@ -135,6 +145,6 @@ def _why_numbers_are_unfit(column: Column, words: list[str], present: int) -> Un
         return Unfit.CODE if are_all_different or distinct > _MANY_VALUES else None
     if is_named_id:
         return Unfit.ID if are_all_different or (words[-1] == "id" and distinct > _MANY_VALUES) else None
-    # Prices and the like are long too, but they tend to be round.
-    is_serial = are_all_different and np.median(values) >= _LONG_NUMBER and np.mean(values % 10 == 0) < 0.5
+    are_long = np.median(values) >= _LONG_NUMBER
+    is_serial = are_all_different and are_long and np.mean(values % 10 == 0) < _MOSTLY_ROUND
     return Unfit.ID if present >= _FEW_ROWS and (counts_rows or is_serial) else None

@@ -128,7 +128,8 @@ def _likely_targets(columns: list[Column], reasons: list[Unfit | None]) -> list[
     last = columns[-1]
     is_tiny = len(last.lines) < _FEW_ROWS and not any(" " in word for word in last.words)
     may_be_classes = reasons[-1] is Unfit.NAME and is_tiny and "name" not in last.header.lower()
-    if may_be_classes or reasons[-1] is Unfit.UNITS or (last.declared and reasons[-1] is Unfit.CONSTANT):
+    is_declared_constant = last.declared and reasons[-1] is Unfit.CONSTANT
+    if may_be_classes or is_declared_constant or reasons[-1] is Unfit.UNITS:
         usable.append(last)
     has_x = any(column.header.lower() == "x" for column in columns)
     return ranked_targets(usable, has_x) if usable else [last]

@@ -46,6 +46,7 @@ _HAS_GAPS = -0.5
 _CLOSE = 2.5  # a column within this many points of the best is named as well
 
 _FEW_CLASSES = 10
+_FEW_ALIKE = 3  # so few columns with the same values are no block
 _MOST_NUMBERED_CLASSES = 30
 _ROWS_IN_A_LARGE_TABLE = 20
 _ROWS_A_CLASS = 3  # on average, and half as many in a small table
@@ -66,7 +67,8 @@ def ranked_targets(columns: Sequence[Column], has_x: bool) -> list[Column]:
         if is_classes:
             earned += _LOOKS_LIKE_CLASSES
             earned += _TWO_CLASSES if len(ranges[place]) == 2 else 0
-        if ranges[place] and sharers[ranges[place]] > max(len(columns) / 2, 3) and sharers[ranges[0]] == 1:
+        is_in_a_block = ranges[place] and sharers[ranges[place]] > max(len(columns) / 2, _FEW_ALIKE)
+        if is_in_a_block and sharers[ranges[0]] == 1:
             earned += _ONE_OF_A_BLOCK
         if column.number_count + column.word_count < len(column.lines):
             earned += _HAS_GAPS
@@ -113,7 +115,9 @@ def _looks_like_classes(column: Column) -> bool:
 
 def _may_lead(column: Column, is_classes: bool) -> bool:
     """Files without a header often put the classes first. With one, a first column of 1, 2, 3 is a count."""
-    return is_classes and (not column.header or column.is_text or len(_range_of(column)) == 2)
+    if not is_classes:
+        return False
+    return not column.header or column.is_text or len(_range_of(column)) == 2
 
 
 def _range_of(column: Column) -> tuple[object, ...]:

@@ -36,8 +36,9 @@ class Spelling:
         return f"{self.word(key)}: {self.inline(value)}"
 
     def word(self, text: str) -> str:
-        is_plain = _PLAIN.fullmatch(text) and text != "null" and (self.is_unicode or text.isascii())
-        if is_plain and not self.is_json:
+        is_plain = _PLAIN.fullmatch(text) and text != "null"
+        can_be_encoded = self.is_unicode or text.isascii()
+        if is_plain and can_be_encoded and not self.is_json:
             return text
         return json.dumps(text, ensure_ascii=not self.is_unicode)
 

@@ -66,7 +66,8 @@ class _Splicer:
     def change(self, node: Node, wanted: Any, holder: Entry | None = None, in_block: bool = False) -> None:
         if not self._change_in_place(node, wanted):
             self._forget(inner for inner in node.walk() if inner is not node)
-            if holder and holder.key and in_block and (node.is_block or is_table(wanted)):
+            takes_own_lines = in_block and (node.is_block or is_table(wanted))
+            if holder and holder.key and takes_own_lines:
                 self._rewrite_under_key(holder, wanted)
             else:
                 self._rewrite(node, wanted, holder)
