@@ -25,12 +25,28 @@ from .suspects import Combination, Suspect
 
 CATALOGUE = [*MISTAKES, *ARRAY_MISTAKES]
 # The digits needed to name a cause at all, to be sure of it, and to name a pair. Chance gives a few.
-TO_NAME, TO_BE_SURE, FOR_A_PAIR = 0.3, 2.3, 3.5
-MOST_SECONDS, PAIR_SECONDS = 12, 3
+TO_NAME = 0.3
+TO_BE_SURE = 2.3
+FOR_A_PAIR = 3.5
+BEYOND_DOUBT = 2 * TO_BE_SURE
+
+# Limits that keep the replays quick.
+MOST_SECONDS = 12
+PAIR_SECONDS = 3
 MOST_CLAIMS = 1500
 EARLY_ROWS = 200
 MOST_PROMISING = 4
 COMMONEST = 3
+
+# The digits of a rate that is solved for. Beside a second suspect, only a round one is believable.
+_DIGITS_OF_A_LONE_RATE = 6
+_DIGITS_OF_A_PAIRED_RATE = 2
+
+_ROUNDING_MARGIN = 1.5  # a mistaken calculation rounds a little differently from the right one
+_MOST_GROWTH = 100  # of the rounding, where the user's step is many times too large
+_FLOAT64_NOISE = 1e-10  # as a share of a value, after a replay
+_MOST_DIGITS = 12  # that one value can count for
+_DIGITS_OF_A_ZERO = 2 * TO_NAME  # many mistakes end in 0, so it says little of which
 
 Extent = Literal["all", "first_update", "some"]
 
@@ -68,9 +84,8 @@ def find_causes(
     mistakes = [suspect for mistake in CATALOGUE for suspect in mistake.suspects(run.scenario)]
     others = list(conventions(run.scenario, last_update))
     marks = _sampled(marks)
-    is_early = scene.update * run.scenario.batch <= EARLY_ROWS
     found = Findings([])
-    if is_early or not scene.follows_a_whole_line:
+    if is_early(run, scene) or not scene.follows_a_whole_line:
         earlier = scene.earlier.take(slice(MOST_CLAIMS))
         lineup = Lineup(run, Origin(), progress)
         found = _Inquiry(lineup, marks, earlier, scene, mistakes, others).findings(with_pairs)
@@ -81,8 +96,14 @@ def find_causes(
         others = [each for each in others if not each.reading and _keeps_the_batches(each, run)]
         local = _Inquiry(lineup, marks, scene.earlier.take([]), scene, mistakes, others).findings(with_pairs)
         is_better = bool(local.fits) and (local.fits[0].extent != "some" or not found.fits)
-        found = local if is_better or not is_early else found
+        if is_better or not is_early(run, scene):
+            found = local
     return found
+
+
+def is_early(run: Run, scene: Scene) -> bool:
+    """Whether a replay from the very start is short."""
+    return scene.update * run.scenario.batch <= EARLY_ROWS
 
 
 def _keeps_the_batches(suspect: Suspect, run: Run) -> bool:
@@ -98,10 +119,11 @@ def _sampled(marks: Marks) -> Marks:
     claims = marks.claims
     codes = (claims.update - claims.update.min()) * len(claims.source.columns) + claims.column
     groups = np.unique(codes, return_inverse=True)[1]
-    each = max(MOST_CLAIMS // (groups.max() + 1), 1)
+    quota = max(MOST_CLAIMS // (groups.max() + 1), 1)
     order = np.random.RandomState(0).permutation(len(marks))
     order = order[np.argsort(groups[order], kind="stable")]
-    is_kept[order[np.arange(len(order)) - np.searchsorted(groups[order], groups[order]) < each]] = True
+    place_in_group = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    is_kept[order[place_in_group < quota]] = True
     return marks.take(is_kept)
 
 
@@ -120,21 +142,18 @@ class _Inquiry:
         self.others = others
         self.may_be_cut = scene.rounding.is_by_hand
         self.claims = Claims.joined([earlier, marks.claims])
-        before = np.zeros(len(earlier))
-        self.is_wrong = np.concatenate([before > 0, marks.is_wrong])
-        self.strays = np.concatenate([before > 0, marks.status != RIGHT])
+        none_earlier = np.zeros(len(earlier), np.bool_)
+        self.is_wrong = np.concatenate([none_earlier, marks.is_wrong])
+        self.strays = np.concatenate([none_earlier, marks.status != RIGHT])
         self.is_first = self.claims.update <= marks.claims.update[0]
-        self.right = lineup.values([()], self.claims)[0]
-        self.right[len(earlier) :] = np.where(
-            np.isfinite(self.right[len(earlier) :]), self.right[len(earlier) :], marks.correct
-        )
-        base = np.concatenate([before, marks.base])
+        right_earlier, right_now = np.split(lineup.values([()], self.claims)[0], [len(earlier)])
+        right_now = np.where(np.isfinite(right_now), right_now, marks.correct)
+        self.right = np.concatenate([right_earlier, right_now])
         # A step that is 40 times too large has 40 times the rounding.
-        growth = np.nan_to_num(self.claims.gap(self.right) / np.abs(self.right - base), posinf=0).clip(0, 100)
-        earlier_tolerance = (
-            np.nan_to_num(self.claims.gap(self.right)[: len(earlier)], posinf=0) + earlier.digit
-        )
-        self.tolerance = np.concatenate([earlier_tolerance, marks.tolerance * (1.5 + growth[len(earlier) :])])
+        growth = np.nan_to_num(marks.claims.gap(right_now) / np.abs(right_now - marks.base), posinf=0)
+        tolerance_now = marks.tolerance * (_ROUNDING_MARGIN + growth.clip(0, _MOST_GROWTH))
+        tolerance_earlier = np.nan_to_num(earlier.gap(right_earlier), posinf=0) + earlier.digit
+        self.tolerance = np.concatenate([tolerance_earlier, tolerance_now])
 
     def findings(self, with_pairs: bool) -> Findings:
         tried: list[Fit] = []
@@ -145,7 +164,8 @@ class _Inquiry:
                 continue
             tried += self.fits(group, self.is_first)
             whole = self.whole(tried, TO_NAME)
-            if whole and whole[0].is_exact.all() and whole[0].evidence > 2 * TO_BE_SURE and self.is_slow:
+            is_settled = whole and whole[0].is_exact.all() and whole[0].evidence > BEYOND_DOUBT
+            if is_settled and self.is_slow:
                 return Findings(whole)
         whole = self.whole(tried, TO_NAME)
         if with_pairs and not any(fit.is_exact.all() and fit.evidence >= TO_BE_SURE for fit in whole):
@@ -162,7 +182,7 @@ class _Inquiry:
         mistakes: list[Combination] = [(each,) for each in self.mistakes]
         cheap: list[Combination] = [(each,) for each in self.others if not each.changes]
         losses: list[Combination] = [(each,) for each in self.others if each.changes]
-        rates = self.with_rates([()], 6)
+        rates = self.with_rates([()], _DIGITS_OF_A_LONE_RATE)
         if not self.is_slow:
             return [mistakes + cheap + losses + rates]
         common = [each for each in mistakes if each[0].is_common]
@@ -179,19 +199,22 @@ class _Inquiry:
         )
 
     def fits(self, suspects: Sequence[Combination], chosen: Flags) -> list[Fit]:
-        claims, right, tolerance = self.claims.take(chosen), self.right[chosen], self.tolerance[chosen]
+        claims = self.claims.take(chosen)
+        right = self.right[chosen]
+        tolerance = self.tolerance[chosen]
         values = self.lineup.values(suspects, claims)
         distance = claims.gap(right)
-        float64 = 1e-10 * np.nan_to_num(np.abs(claims.yours) + distance, posinf=0)
-        is_exact = claims.read_as(values, self.may_be_cut, float64)
-        is_near = claims.read_as(values, self.may_be_cut, float64 + tolerance)
-        reach = np.maximum(np.where(is_exact, claims.digit, claims.digit + 2 * tolerance), float64)
+        noise = _FLOAT64_NOISE * np.nan_to_num(np.abs(claims.yours) + distance, posinf=0)
+        is_exact = claims.read_as(values, self.may_be_cut, noise)
+        is_near = claims.read_as(values, self.may_be_cut, noise + tolerance)
+        reach = np.maximum(np.where(is_exact, claims.digit, claims.digit + 2 * tolerance), noise)
         # Short numbers that are the very same, as a perceptron's are, say more than their few digits.
         reach = np.where(claims.equal(values), reach / 10, reach)
-        digits = np.nan_to_num(np.log10(2 * distance / reach), posinf=12).clip(0, 12)
-        # Many mistakes end in an overflow or in 0, so those say little of which.
-        digits = np.where(claims.yours == 0, np.minimum(digits, TO_NAME * 2), digits)
-        digits = digits * (is_near & self.strays[chosen] & np.isfinite(claims.yours))
+        digits = np.nan_to_num(np.log10(2 * distance / reach), posinf=_MOST_DIGITS).clip(0, _MOST_DIGITS)
+        digits = np.where(claims.yours == 0, np.minimum(digits, _DIGITS_OF_A_ZERO), digits)
+        # Many mistakes end in an overflow too, so that counts for nothing.
+        is_telling = is_near & self.strays[chosen] & np.isfinite(claims.yours)
+        digits = np.where(is_telling, digits, 0.0)
         return [
             Fit(each, claims, *arrays)
             for each, *arrays in zip(suspects, values, is_exact, is_near, digits, strict=True)
@@ -217,7 +240,7 @@ class _Inquiry:
     def first_update_only(self, fits: list[Fit]) -> list[Fit]:
         """A setting holds for every update, so one that fits only the first is no cause."""
         mistakes = [fit for fit in fits if all(suspect.changes for suspect in fit.suspects)]
-        found = [fit for fit in mistakes if fit.is_near.all() and fit.evidence >= 2 * TO_BE_SURE]
+        found = [fit for fit in mistakes if fit.is_near.all() and fit.evidence >= BEYOND_DOUBT]
         return [replace(fit, extent="first_update") for fit in _best(found)]
 
     def pairs(self, tried: list[Fit]) -> list[Combination]:
@@ -233,16 +256,12 @@ class _Inquiry:
         pairs: list[Combination] = [(*first, second) for first, second in product(promising, everyone)]
         pairs += [*combinations(common, 2), *product(common, self.others), *product(settings, readings)]
         pairs += _pairs_of_settings(self.lineup.run, settings)
-        pairs = [
-            pair
-            for pair in pairs
-            if len(pair) == 2 and (pair[0].id != pair[1].id or not pair[0].changes) and pair[0] is not pair[1]
-        ]
+        pairs = [pair for pair in pairs if _is_a_true_pair(pair)]
         first = self.claims.take(self.is_first)
         if self.lineup.seconds(pairs, first) > PAIR_SECONDS:
             pairs = pairs[: len(promising) * len(everyone)]
             return pairs if self.lineup.seconds(pairs, first) <= PAIR_SECONDS else []
-        return pairs + self.with_rates([(each,) for each in common + settings], 2)
+        return pairs + self.with_rates([(each,) for each in common + settings], _DIGITS_OF_A_PAIRED_RATE)
 
     def partial(self, fits: list[Fit]) -> list[Fit]:
         """The one that gives the most of the wrong values, to more digits than chance could."""
@@ -252,6 +271,15 @@ class _Inquiry:
         )
         ranked = [fit for fit in ranked if not fit.is_near.all()]
         return [replace(fit, extent="some") for fit in ranked if _explains_a_part(fit, is_wrong)][:1]
+
+
+def _is_a_true_pair(suspects: Combination) -> bool:
+    """Two different suspects, and not two forms of one mistake."""
+    if len(suspects) != 2:
+        return False
+    first, second = suspects
+    is_one_mistake = first.id == second.id and first.changes
+    return first is not second and not is_one_mistake
 
 
 def _explains_a_part(fit: Fit, is_wrong: Flags) -> bool:

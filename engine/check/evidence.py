@@ -6,7 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from ..common.arrays import Flags, Floats
+from ..common.arrays import Flags, Floats, Integers
+from ..model.layout import Layout
 from .claims import Claims
 from .following import right_values
 from .marks import Marks
@@ -29,6 +30,9 @@ Reason = Literal[
 _ZERO_WHEN_IDLE = ("signal", "grad", "delta")
 _TWO_DIGITS = 9.5  # times the last digit
 _MOST_KEPT = 12
+# As shares of a value: a smaller change is float64's own noise.
+_NOISE_OF_A_STEP = 1e-14
+_NOISE_OF_A_PASS = 1e-12
 _LIKE_A_PARAMETER = re.compile(r"(?i)weight(?!.*(norm|decay))|bias|kernel|^w(_\w{1,6}|[0-9]*)$")
 
 
@@ -40,6 +44,11 @@ class Doubt:
     marks: Marks
 
 
+def array_numbers(claims: Claims, layout: Layout) -> Integers:
+    """A number for each claim's array: one kind of value in one layer, with weights and biases apart."""
+    return np.asarray((claims.layer * 2 + claims.is_bias(layout)) * len(KINDS) + claims.kind)
+
+
 class Evidence:
     def __init__(self, run: Run) -> None:
         self.run = run
@@ -49,7 +58,6 @@ class Evidence:
         self.examples: Marks | None = None
         self.untrained: Marks | None = None  # values that a network which never learns has too
         self.repeated: Marks | None = None  # a page's weights that read as they did an update earlier
-        # An array is one kind of value in one layer, and weights and biases count apart.
         self.shown_arrays: set[int] = set()
         self.blank_arrays: dict[int, Marks] = {}
 
@@ -58,7 +66,7 @@ class Evidence:
         idle = self.run.idle_values(claims)
         is_work = ~claims.is_kind(*GIVEN) & (claims.update > 0)
         is_blank = _reads_as_idle(claims, idle, right, may_be_cut)
-        should_show = is_work & (np.abs(right - idle) > 1e-14 * np.abs(idle))
+        should_show = is_work & (np.abs(right - idle) > _NOISE_OF_A_STEP * np.abs(idle))
         has_digits = claims.equal(right) | (np.abs(claims.yours) >= _TWO_DIGITS * claims.digit)
         # An exact 0 is an answer, except where doing nothing gives it too.
         is_an_answer = ~is_blank | (claims.equal(right) & ~claims.is_kind("weight", *_ZERO_WHEN_IDLE))
@@ -75,8 +83,7 @@ class Evidence:
             self._look_for_repeats(marks.take(is_weight))
 
     def _add_arrays(self, marks: Marks, should_show: Flags, is_blank: Flags) -> None:
-        claims = marks.claims
-        arrays = (claims.layer * 2 + claims.is_bias(self.run.layout)) * len(KINDS) + claims.kind
+        arrays = array_numbers(marks.claims, self.run.layout)
         self.shown_arrays.update(np.flatnonzero(np.bincount(arrays[should_show & ~is_blank])).tolist())
         for array in np.flatnonzero(np.bincount(arrays[should_show])).tolist():
             if array not in self.shown_arrays and array not in self.blank_arrays:
@@ -92,22 +99,25 @@ class Evidence:
         starts = np.repeat(self.run.start, len(np.unique(claims.update)), axis=0)
         starts[:, 0] = self.run.before(np.unique(claims.update))[:, 0]
         untrained = right_values(self.run, claims, starts, learns=False)[1]
-        should_differ = np.abs(untrained - marks.correct) > 1e-12 * np.abs(untrained)
+        should_differ = np.abs(untrained - marks.correct) > _NOISE_OF_A_PASS * np.abs(untrained)
         if (should_differ & ~_reads_as_idle(claims, untrained, marks.correct, may_be_cut)).any():
             self.shows_learning = True
         elif should_differ.any():
             self.untrained = self.untrained or marks.take(np.flatnonzero(should_differ)[:_MOST_KEPT])
 
     def _look_for_repeats(self, weights: Marks) -> None:
-        earlier: dict[int, tuple[float, float]] = {}
+        last_yours: dict[int, float] = {}
+        last_correct: dict[int, float] = {}
         for _, places in weights.claims.by_update():
             marks = weights.take(places)
             cells = places_in_state(self.run.layout, marks.claims).tolist()
-            now = dict(zip(cells, zip(marks.claims.yours, marks.correct, strict=True), strict=True))
-            is_copy = all(cell in earlier and earlier[cell][0] == yours for cell, (yours, _) in now.items())
-            if is_copy and any(earlier[cell][1] != correct for cell, (_, correct) in now.items()):
+            yours = dict(zip(cells, marks.claims.yours, strict=True))
+            correct = dict(zip(cells, marks.correct, strict=True))
+            is_copy = all(last_yours.get(cell) == yours[cell] for cell in cells)
+            if is_copy and any(last_correct[cell] != correct[cell] for cell in cells):
                 self.repeated = self.repeated or marks
-            earlier |= now
+            last_yours |= yours
+            last_correct |= correct
 
     def doubt(self) -> Doubt | None:
         blank = [marks for array, marks in self.blank_arrays.items() if array not in self.shown_arrays]

@@ -13,6 +13,7 @@ from .run import Part, Run
 
 _AT_THE_START = ("weight", "before", *MEASURES)
 _CLEARLY_ANOTHER = 0.05  # off by this share, a value says no more about which row it belongs to
+_TINY = 1e-300  # keeps a divisor above 0
 
 
 class Follower:
@@ -81,7 +82,8 @@ def _without_absent(claims: Claims, values: Interval) -> Interval:
 
 def _places_in_batch(part: Part, record: Record) -> Integers:
     """A row's values belong to the row that is named, or else to the one that they fit best as a group."""
-    claims, size = part.claims, part.batch.rows.shape[1]
+    claims = part.claims
+    size = part.batch.rows.shape[1]
     is_unplaced = claims.is_unplaced
     if size == 1:
         return np.asarray(np.where(is_unplaced, 0, claims.first))
@@ -91,12 +93,12 @@ def _places_in_batch(part: Part, record: Record) -> Integers:
         places = all_places[claims.first[all_places] == UNPLACED]
         if len(places):
             options = record[key][part.cases[places], :, claims.unit[places]]
-            gaps = (
-                np.abs(np.abs(options) - np.abs(claims.yours[places, None]))
-                if key[0] in ("signal", "error")
-                else np.abs(options - claims.yours[places, None])
-            )
-            shares = gaps / (np.abs(options) + claims.digit[places, None] / _CLEARLY_ANOTHER + 1e-300)
+            yours = claims.yours[places, None]
+            if key[0] in ("signal", "error"):  # books differ in their sign
+                gaps = np.abs(np.abs(options) - np.abs(yours))
+            else:
+                gaps = np.abs(options - yours)
+            shares = gaps / (np.abs(options) + claims.digit[places, None] / _CLEARLY_ANOTHER + _TINY)
             is_named = part.batch.rows[part.cases[places]] + 1 == claims.row[places, None]
             np.add.at(misses, groups[places], np.fmin(shares, _CLEARLY_ANOTHER) - is_named)
     last_best = size - 1 - misses[:, ::-1].argmin(axis=1)

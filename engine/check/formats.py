@@ -15,17 +15,25 @@ from .pages import COMMENTS, Page, is_statement
 from .sheets import SheetMaker
 
 LONGEST_LINE = 100_000_000
+_BUFFER_BYTES = 65_536  # the first of these tells the encoding
+_SURELY_WHOLE_BYTES = 4096  # so short a first read is taken to end with a whole character
+# So much of a file tells its form.
+_HEAD_LINES = 100
+_HEAD_COLUMNS = 200
 _REASONS = re.compile(r" +(unchanged|\S+:.*)$")  # the last column of trace's table, which has spaces
 _ROW_OF_NUMBERS = re.compile(r"[^=≈]*?(?:^|[\s,;|\"])[-+−]?\.?[0-9][^=≈]*")
 
 
 def lines_in(path: str) -> Iterator[str]:
     """The lines of a file, or of standard input for "-"."""
+    is_piped = path == "-"
     try:
-        with open(sys.stdin.fileno() if path == "-" else path, "rb", 1 << 16, closefd=path != "-") as stream:
+        with open(
+            sys.stdin.fileno() if is_piped else path, "rb", _BUFFER_BYTES, closefd=not is_piped
+        ) as stream:
             head: bytes = stream.peek()  # type: ignore[attr-defined]
-            end = head.rfind(b"\n") if len(head) > 4096 else len(head)  # not in the middle of a character
-            encoding = encoding_of(head[: end + end % 2], printable(path))
+            end = head.rfind(b"\n") if len(head) > _SURELY_WHOLE_BYTES else len(head)
+            encoding = encoding_of(head[: end + end % 2], printable(path))  # UTF-16 comes in pairs of bytes
             text = io.TextIOWrapper(stream, encoding, errors="replace")
             while line := text.readline(LONGEST_LINE):
                 yield line
@@ -41,7 +49,7 @@ def sheets_in(lines: Iterable[str], file: str, timeline: Timeline, at: int = 1) 
     first = content[0] if content else ""
     if re.match(r"\[\s*(\{|$)", first):
         raise InputError(Problem("A JSON log needs one object on each line, with no list around.", file, 1))
-    if re.match(r'\{\s*("|$)', first) or (first.startswith("{") and not first.endswith(tuple("0123456789"))):
+    if _opens_an_object(first):
         maker = SheetMaker(Source(file, "json"), timeline.scenario)
         yield from Log(maker, at).read_json(chain(head, rest))
     elif _is_table(content):
@@ -60,10 +68,17 @@ def sheets_in(lines: Iterable[str], file: str, timeline: Timeline, at: int = 1) 
             raise InputError(Problem(f"There is nothing to compare. {error}", file)) from None
 
 
+def _opens_an_object(line: str) -> bool:
+    """A line of LaTeX may start with a brace too, but it ends with its number."""
+    if re.match(r'\{\s*("|$)', line):
+        return True
+    return line.startswith("{") and not line.endswith(tuple("0123456789"))
+
+
 def _head_of(lines: Iterator[str]) -> list[str]:
     head: list[str] = []
     size = 0
-    while len(head) < 100 and size < PART_CELLS and (line := next(lines, None)) is not None:
+    while len(head) < _HEAD_LINES and size < PART_CELLS and (line := next(lines, None)) is not None:
         head.append(line)
         size += len(line)
     return head
@@ -71,7 +86,7 @@ def _head_of(lines: Iterator[str]) -> list[str]:
 
 def _is_table(content: list[str]) -> bool:
     """A table's rows have no equals sign, and the first has a line of names above it."""
-    is_row = [bool(_ROW_OF_NUMBERS.fullmatch(line[:200])) for line in content]
+    is_row = [bool(_ROW_OF_NUMBERS.fullmatch(line[:_HEAD_COLUMNS])) for line in content]
     is_typed = [is_statement(line) and not line.lstrip('"-+.')[:1].isdecimal() for line in content]
     rows = sum(row and not typed for row, typed in zip(is_row, is_typed, strict=True))
     return len(content) > 1 and rows >= max(sum(is_typed), 1)

@@ -8,12 +8,12 @@ import numpy as np
 from ..common.errors import InputError, Problem
 from ..run.timeline import Timeline
 from .allowances import FEW_UPDATES
-from .causes import EARLY_ROWS, FOR_A_PAIR, TO_BE_SURE, Fit, find_causes
+from .causes import FOR_A_PAIR, TO_BE_SURE, Fit, find_causes, is_early
 from .claims import Claims
 from .evidence import Doubt
 from .marking import Marker
 from .marks import RIGHT, WRONG, Marks, in_order
-from .patterns import patterns_in
+from .patterns import Pattern, patterns_in
 from .places import Place, place_to_look
 from .quantities import GIVEN, LOSSES
 from .reading import Reading, in_whole_updates, settle
@@ -26,11 +26,15 @@ from .verdict import Difference, Verdict
 
 Progress = Callable[[str], object]
 
+_TIED_NET = 1e-6  # so near to 0, rounding decides on which side a net falls
+_BINARY_STEP = 2.0**-10  # multiples of this add up exactly
+
 
 @np.errstate(all="ignore")  # a run that overflows is checked like any other
 def check(timeline: Timeline, sheets: Iterable[Claims], progress: Progress = lambda _: None) -> Verdict:
     marker, reading = _marked(Run(timeline), sheets, progress)
-    run, scene = marker.run, marker.scene
+    run = marker.run
+    scene = marker.scene
     assert marker.first is not None
     first = marker.first.take(in_order(run.layout, marker.first.claims))
     verdict = Verdict(run.timeline, reading, marker.tally, first, patterns=[])
@@ -41,7 +45,7 @@ def check(timeline: Timeline, sheets: Iterable[Claims], progress: Progress = lam
         if not _is_a_tie(run, scene, reading):
             return _differs(verdict, run, scene, marks, progress)
         doubt = Doubt("tie", marks.take(marks.is_wrong & (marks.claims.update == scene.update)))
-    elif scene and (scene.update * run.scenario.batch <= EARLY_ROWS or marker.tally.updates <= FEW_UPDATES):
+    elif scene and (is_early(run, scene) or marker.tally.updates <= FEW_UPDATES):
         # An allowance gives way to a mistake that has the very digits.
         marks = _with_strays_as_wrong(marks_of(run, scene, reading.is_by_hand), reading)
         found = find_causes(run, scene, marks, marker.tally.last_update, progress, with_pairs=False).fits
@@ -58,10 +62,10 @@ def check(timeline: Timeline, sheets: Iterable[Claims], progress: Progress = lam
 
 
 def _marked(run: Run, sheets: Iterable[Claims], progress: Progress) -> tuple[Marker, Reading]:
-    marker, reading = None, None
+    marker = None
+    reading = None
     has_results = False
-    for whole in in_whole_updates(sheets):
-        claims = whole
+    for claims in in_whole_updates(sheets):
         if marker is None or reading is None:
             reading, run = settle(_within_the_run(run.timeline, claims, True, progress), run)
             marker = Marker(run, reading.is_by_hand)
@@ -98,17 +102,14 @@ def _with_strays_as_wrong(marks: Marks, reading: Reading) -> Marks:
 
 def _is_a_tie(run: Run, scene: Scene, reading: Reading) -> bool:
     """In binary, 0.1 + 0.2 − 0.3 is not 0, so a correct program may fall on either side of a threshold."""
-    if (
-        not run.layout.is_perceptron
-        or reading.is_by_hand
-        or not scene.follows_a_whole_line
-        or not scene.update
-    ):
+    is_a_programs_perceptron = run.layout.is_perceptron and not reading.is_by_hand
+    has_known_start = scene.follows_a_whole_line and scene.update > 0
+    if not (is_a_programs_perceptron and has_known_start):
         return False
     (part,) = run.parts(scene.claims.take(scene.claims.update == scene.update), scene.state.middle)
     record = part.replayed(run.layout)
-    is_tie = np.abs(record["net", 0]) < 1e-6
-    is_binary = is_short(record["before", 0], 2.0**-10).all() and is_short(record["x", 0], 2.0**-10).all()
+    is_tie = np.abs(record["net", 0]) < _TIED_NET
+    is_binary = all(is_short(record[stage, 0], _BINARY_STEP).all() for stage in ("before", "x"))
     return bool(is_tie.any() and not is_binary)
 
 
@@ -125,26 +126,18 @@ def _differs(verdict: Verdict, run: Run, scene: Scene, marks: Marks, progress: P
     patterns = patterns_in(run.scenario, shown) if shown.claims.update[0] else []
     slips = slips_in(run.scenario, marks, patterns, tally, verdict.reading.is_by_hand)
     fits = found.fits
-    if (
-        slips
-        and fits
-        and (fits[0].evidence < TO_BE_SURE or (fits[0].extent == "some" and not _is_telling(fits[0])))
-    ):
+    if slips and fits and _is_weaker_than_a_slip(fits[0]):
         fits = []
-    has_other_start = (
-        (scene.update == 1 and tally.wrong_updates == 1 and tally.updates > 2 and not fits and not slips)
-        and not verdict.reading.is_by_hand
-        and all(pattern.is_wrong for pattern in patterns)
-    )
+    is_unexplained = not fits and not slips
     difference = Difference(
         marks,
         _span(scene, marks, int(shown.claims.update[0])),
         _place(fits, place_to_look(shown, patterns, _traces(run, scene, shown))),
         fits,
-        None if fits else slips,
-        has_other_start,
-        found.has_tried_mistakes,
-        bool(np.isin(first.correct[first.is_wrong][0], scene.right)),
+        slips=None if fits else slips,
+        has_other_start=is_unexplained and _began_elsewhere(verdict, scene, patterns),
+        has_tried_mistakes=found.has_tried_mistakes,
+        is_on_the_run=bool(np.isin(first.correct[first.is_wrong][0], scene.right)),
     )
     return replace(verdict, marks=first, patterns=patterns, difference=difference)
 
@@ -154,8 +147,18 @@ def _span(scene: Scene, marks: Marks, update: int) -> tuple[int, int]:
     return int(claims.update[claims.is_kind("weight") & (claims.update < update)].max(initial=0)), update
 
 
-def _is_telling(fit: Fit) -> bool:
-    return not any(suspect.rate or suspect.reading for suspect in fit.suspects)
+def _is_weaker_than_a_slip(fit: Fit) -> bool:
+    """Some rate, or some other reading, can be found for a few of the values of any page."""
+    is_made_to_fit = any(suspect.rate or suspect.reading for suspect in fit.suspects)
+    return fit.evidence < TO_BE_SURE or (fit.extent == "some" and is_made_to_fit)
+
+
+def _began_elsewhere(verdict: Verdict, scene: Scene, patterns: list[Pattern]) -> bool:
+    """A program's first update is wrong all over, and several later ones follow from it."""
+    tally = verdict.tally
+    is_only_the_first = scene.update == 1 and tally.wrong_updates == 1 and tally.updates > 2
+    is_wrong_all_over = all(pattern.is_wrong for pattern in patterns)
+    return is_only_the_first and is_wrong_all_over and not verdict.reading.is_by_hand
 
 
 def _traces(run: Run, scene: Scene, shown: Marks) -> Traces:

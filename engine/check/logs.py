@@ -20,11 +20,16 @@ from .sheets import Positions, SheetMaker
 
 PART_CELLS = 200_000
 PART_CHARACTERS = 4_000_000
+_HEAD_ROWS = 20  # the names, and any title above them, stand among these
 _POSITIONS = {"epoch": "epoch", "row": "row"} | dict.fromkeys(
     ["update", "step", "iter", "iteration"], "update"
 )
 
 Line = tuple[int, list[Any]]  # its number in the file, and its cells
+
+
+def _is_data(cells: list[str], width: int) -> bool:
+    return len(cells) == width and any(map(looks_numeric, cells)) and not cells[0].startswith(COMMENTS)
 
 
 class Log:
@@ -43,7 +48,8 @@ class Log:
         for number, length, record in self._objects(lines):
             if part and (tuple(record) != keys or size > PART_CHARACTERS):
                 yield from self._claims(keys, part)
-                part, size = [], 0
+                part = []
+                size = 0
             keys = tuple(record)
             part.append((number, list(record.values())))
             size += length
@@ -74,16 +80,10 @@ class Log:
     def read_table(self, lines: Iterable[str], head: list[str]) -> Iterator[Claims]:
         file = self.maker.source.file
         rows = split(lines, find_separator(head), file)
-        first = list(islice(rows, 20))
+        first = list(islice(rows, _HEAD_ROWS))
         width = usual_width(first)
-
-        def is_data(cells: list[str]) -> bool:
-            return (
-                len(cells) == width and any(map(looks_numeric, cells)) and not cells[0].startswith(COMMENTS)
-            )
-
         # The names are on a line before the numbers; any other is a title, a rule or units.
-        start = next((place for place, (_, cells) in enumerate(first) if is_data(cells)), 0)
+        start = next((place for place, (_, cells) in enumerate(first) if _is_data(cells, width)), 0)
         headers = [cells for _, cells in first[:start] if len(cells) >= width]
         if not headers:
             cause = (
@@ -92,9 +92,9 @@ class Log:
             raise InputError(Problem(cause, file, 1))
         names = [name.strip().lstrip("# ") for name in max(reversed(headers), key=self._known_names)]
         body = (
-            row
-            for row in chain(first[start:], rows)
-            if row[1] != names and not row[1][0].startswith(COMMENTS)
+            (number, cells)
+            for number, cells in chain(first[start:], rows)
+            if cells != names and not cells[0].startswith(COMMENTS)
         )
         while part := list(islice(body, PART_CELLS // len(names) + 1)):
             for number, cells in part:
@@ -132,9 +132,8 @@ class Log:
         positions = self._positions(counts, lines, has_results)
         sheets = [sheet for key, cells in arrays.items() for sheet in self._arrays(key, cells, positions)]
         if numbers:
-            is_number = [False] * len(keys)
-            for place in numbers.values():
-                is_number[place] = True
+            number_places = set(numbers.values())
+            is_number = [place in number_places for place in range(len(keys))]
             cells = list(compress(chain.from_iterable(table), cycle(is_number)))
             places, which = np.divmod(np.arange(len(cells)), len(numbers))
             sheets.append(self.maker.of_numbers(list(numbers), which, cells, positions.take(places)))
@@ -183,7 +182,7 @@ class Log:
         if self._counted_from_zero is None:
             self._settle_counting(given, has_results)
         for name in self._counted_from_zero or []:
-            given[name] = given.get(name, np.zeros(len(lines), np.int64) - 1) + 1
+            given[name] = given[name] + 1 if name in given else np.zeros(len(lines), np.int64)
         rows = given.get("row", np.zeros(len(lines), np.int64))
         if "update" in given:
             updates = given["update"]

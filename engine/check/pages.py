@@ -147,12 +147,10 @@ class Page:
         own = re.fullmatch(r"row [0-9]+'s (loss|share)|sum so far", name)
         if own and own[1] == "loss":
             return Quantity(name, "row_loss", notation.last)
-        if (
-            own
-            and self.shared
-            and (share := notation.of_parameter("share" if own[1] else "share_sum", self.shared))
-        ):
-            return share
+        if own and self.shared:
+            kind = "share" if own[1] else "share_sum"
+            if share := notation.of_parameter(kind, self.shared):
+                return share
         quantity = notation.quantity(name)
         return (notation.afterwards(quantity) or quantity) if self.is_afterwards else quantity
 
@@ -166,11 +164,7 @@ class Page:
                 self.maker.fault(number, error)
             return
         earlier = self.in_group.get(quantity)
-        if (
-            earlier
-            and quantity.kind == "weight"
-            and (is_marked_as_new(name, quantity) or self._is_a_start(earlier))
-        ):
+        if earlier and self._replaces_a_start(name, quantity, earlier):
             # After `w5 = 0.4`, a `new w5` shows that the first was the value to start from.
             earlier.quantity = _as_before(quantity)
         elif earlier:
@@ -180,8 +174,14 @@ class Page:
         self.in_group[quantity] = Entry(quantity, text, self.update, self.row, self.group, number)
         self.entries.append(self.in_group[quantity])
 
+    def _replaces_a_start(self, name: str, quantity: Quantity, earlier: Entry) -> bool:
+        if quantity.kind != "weight":
+            return False
+        return is_marked_as_new(name, quantity) or self._is_a_start(earlier)
+
     def _is_a_start(self, entry: Entry) -> bool:
-        quantity, layout = entry.quantity, self.maker.scenario.layout
+        quantity = entry.quantity
+        layout = self.maker.scenario.layout
         start = layout.blocks[quantity.layer].matrix(self.start)[quantity.source, quantity.unit]
         try:
             return entry.update == 1 and bool(read_number(entry.text) * quantity.sign == start)
@@ -199,37 +199,44 @@ class Page:
                 entry.quantity = _as_before(entry.quantity)
 
     def _claims(self) -> Iterator[Claims]:
-        entries, self.entries = self.entries, []
-        if entries:
-            places = {
-                quantity: place for place, quantity in enumerate({entry.quantity: 0 for entry in entries})
-            }
-            which = np.array([places[entry.quantity] for entry in entries])
-            positions = Positions(
-                *np.array([(each.update, each.row, each.group, each.line) for each in entries]).T
-            )
-            claims = self.maker.of_numbers(list(places), which, [entry.text for entry in entries], positions)
+        entries = self.entries
+        self.entries = []
+        if not entries:
+            self.maker.stop_if_any()
+            return
+        quantities = list(dict.fromkeys(entry.quantity for entry in entries))
+        places = {quantity: place for place, quantity in enumerate(quantities)}
+        which = np.array([places[entry.quantity] for entry in entries])
+        table = np.array([(entry.update, entry.row, entry.group, entry.line) for entry in entries])
+        texts = [entry.text for entry in entries]
+        claims = self.maker.of_numbers(quantities, which, texts, Positions(*table.T))
         self.maker.stop_if_any()
-        if entries:
-            yield claims
+        yield claims
 
 
 def _as_before(weight: Quantity) -> Quantity:
     return weight.as_kind("before", f"old {weight.name}")
 
 
+def _without_latex(line: str) -> str:
+    if re.search(r"[\\$&{]|\*\*", line):
+        for pattern, plain in _LATEX:
+            line = re.sub(pattern, plain, line).strip()
+    return line
+
+
 def _joined(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     """Each line with its number. One that starts with = goes on from the line above."""
-    start, whole = 0, ""
+    start = 0
+    whole = ""
     for number, typed in enumerate(lines, 1):
-        line = " ".join(typed.translate(PLAIN_SIGNS).split())
-        for pattern, plain in _LATEX if re.search(r"[\\$&{]|\*\*", line) else []:
-            line = re.sub(pattern, plain, line).strip()
+        line = _without_latex(" ".join(typed.translate(PLAIN_SIGNS).split()))
         if line.startswith(("=", "≈")) and whole:
             whole += f" {line}"
             continue
         if whole:
             yield start, whole
-        start, whole = number, re.sub(r"^[-*•] (?=\D)", "", line)
+        start = number
+        whole = re.sub(r"^[-*•] (?=\D)", "", line)  # a list's bullet is no minus
     if whole:
         yield start, whole

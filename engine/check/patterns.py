@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,12 @@ Shape = Literal[
 ]  # fmt: skip
 Meaning = Literal["batch", "batch_squared", "rate", "rows", "inputs", "units"]
 _CLEAR = 4  # times its tolerance, a step is large enough to take a ratio from
+_FLOAT64_NOISE = 1e-13  # as a share of a value
+_NO_STEP = 1e-7  # as a share of the right step
+_NEAR_A_KNOWN_RATIO = 0.02  # as a share of that ratio
+_MOST_DOUBT = 0.25  # as a share of a known ratio: with more, the digits cannot single it out
+_FLOAT64_DIGITS = 17
+_TINY = 1e-300  # stands in for 0 as a divisor
 
 
 @dataclass(frozen=True)
@@ -67,76 +73,107 @@ class _Steps:
 
 def patterns_in(scenario: Scenario, marks: Marks) -> list[Pattern]:
     """For the arrays of one update, from the output back."""
-    claims, patterns = marks.claims, []
+    claims = marks.claims
+    patterns = []
     is_bias = claims.is_bias(scenario.layout)
     for layer in reversed(range(len(scenario.layers))):
         for kind in ("grad", "delta", "weight"):
             for biases in (False, True):
                 chosen = claims.is_kind(kind) & (claims.layer == layer) & (is_bias == biases)
                 if chosen.any():
-                    patterns.append(
-                        _pattern(scenario, marks.take(chosen), Pattern(kind, layer, biases, "differs"))
-                    )
+                    patterns.append(_pattern(scenario, marks.take(chosen), kind, layer, biases))
     return patterns
 
 
-def _pattern(scenario: Scenario, marks: Marks, array: Pattern) -> Pattern:
-    def found(
-        shape: Shape, ratio: float | None = None, meaning: Meaning | None = None, right: tuple[int, ...] = ()
-    ) -> Pattern:
-        return Pattern(array.kind, array.layer, array.is_bias, shape, ratio, meaning, right, has_step)
+class _Likeness(NamedTuple):
+    """The part of a pattern that says how the user's steps relate to the right ones."""
 
+    shape: Shape
+    ratio: float | None = None
+    meaning: Meaning | None = None
+    right_ones: tuple[int, ...] = ()
+
+
+def _pattern(scenario: Scenario, marks: Marks, kind: str, layer: int, is_bias: bool) -> Pattern:
     claims = marks.claims
-    tolerance = marks.tolerance + claims.digit / 2 + 1e-13 * np.abs(claims.yours)
+    tolerance = marks.tolerance + claims.digit / 2 + _FLOAT64_NOISE * np.abs(claims.yours)
     steps = _Steps(claims.yours - marks.base, marks.local - marks.base, tolerance, claims.first, claims.unit)
-    has_step = bool(steps.is_clear.any())
-    has_not_moved = bool(np.all(np.abs(steps.yours) <= claims.digit / 2 + 1e-7 * np.abs(steps.right)))
+    likeness = (
+        _plain_case(marks, steps)
+        or _one_ratio(scenario, layer, marks, steps)
+        or _by_unit_or_input(steps, is_bias)
+    )
+    return Pattern(kind, layer, is_bias, *likeness, has_step=bool(steps.is_clear.any()))
+
+
+def _plain_case(marks: Marks, steps: _Steps) -> _Likeness | None:
+    """Steps that are right, or that leave no ratio to take."""
+    claims = marks.claims
+    has_not_moved = np.all(np.abs(steps.yours) <= claims.digit / 2 + _NO_STEP * np.abs(steps.right))
     if np.all(marks.status == RIGHT):
-        return found("unseen") if has_not_moved and steps.right.any() else found("right", 1.0)
+        return _Likeness("unseen") if has_not_moved and steps.right.any() else _Likeness("right", 1.0)
     if not np.isfinite(claims.yours).all():
-        return found("not_finite")
+        return _Likeness("not_finite")
     if has_not_moved:
-        return found("never_moved", 0.0)
+        return _Likeness("never_moved", 0.0)
     if not claims.yours.any():
-        return found("zero")
+        return _Likeness("zero")
     if not steps.right.any():
-        return found("should_stay")
-    ratio = float(steps.ratios_by(np.zeros(len(claims), np.int64))[0])
+        return _Likeness("should_stay")
+    return None
+
+
+def _one_ratio(scenario: Scenario, layer: int, marks: Marks, steps: _Steps) -> _Likeness | None:
+    """Steps that follow from the user's earlier values, or that are all off by one factor."""
+    ratio = float(steps.ratios_by(np.zeros(len(marks), np.int64))[0])
     is_constant = bool(steps.fit(ratio).all())
     if not marks.is_wrong.any():
-        return found("follows", ratio if is_constant else None)
-    if is_constant:
-        for value, meaning in _known_ratios(scenario, array.layer):
-            if (
-                steps.fit(value).all()
-                and abs(value - ratio) < 0.02 * abs(value) + _doubt(steps)
-                and _doubt(steps) < abs(value) / 4
-            ):
-                return found("multiple", value, meaning)
-        shortest = next(
-            r for r in (float(f"{ratio:.{digits}g}") for digits in range(2, 18)) if steps.fit(r).all()
-        )
-        return found("multiple" if np.count_nonzero(steps.is_clear) > 1 else "differs", shortest)
-    if not array.is_bias and _is_transposed(steps):
-        return found("transposed")
-    for shape, groups in (("some_units", steps.unit), ("some_inputs", steps.source)):
-        wrong = np.unique(groups[~steps.fit(1.0)])
-        right = np.setdiff1d(groups[steps.is_clear], wrong)
-        if len(right) and (
-            shape == "some_inputs" or len(np.unique(steps.source[~steps.fit(1.0)])) > 1 or array.is_bias
-        ):
-            return found(shape, right=tuple(right.tolist()))  # type: ignore[arg-type]
+        return _Likeness("follows", ratio if is_constant else None)
+    if not is_constant:
+        return None
+    doubt = _doubt(steps)
+    for known, meaning in _known_ratios(scenario, layer):
+        is_near = abs(known - ratio) < _NEAR_A_KNOWN_RATIO * abs(known) + doubt
+        is_singled_out = doubt < _MOST_DOUBT * abs(known)
+        if is_near and is_singled_out and steps.fit(known).all():
+            return _Likeness("multiple", known, meaning)
+    roundings = (float(f"{ratio:.{digits}g}") for digits in range(2, _FLOAT64_DIGITS + 1))
+    shortest = next(rounded for rounded in roundings if steps.fit(rounded).all())
+    return _Likeness("multiple" if np.count_nonzero(steps.is_clear) > 1 else "differs", shortest)
+
+
+def _by_unit_or_input(steps: _Steps, is_bias: bool) -> _Likeness:
+    if not is_bias and _is_transposed(steps):
+        return _Likeness("transposed")
+    is_off = ~steps.fit(1.0)
+    right_units = _right_groups(steps, steps.unit, is_off)
+    # Where all that is wrong comes from one input, that input is to blame and not the units.
+    if right_units and (is_bias or len(np.unique(steps.source[is_off])) > 1):
+        return _Likeness("some_units", right_ones=right_units)
+    if right_inputs := _right_groups(steps, steps.source, is_off):
+        return _Likeness("some_inputs", right_ones=right_inputs)
     if _is_same_for_units(steps):
-        return found("same_for_units")
-    for shape, groups in (("multiple_by_unit", steps.unit), ("multiple_by_input", steps.source)):
-        if np.bincount(groups, steps.is_clear).max() > 1 and steps.fit(steps.ratios_by(groups)).all():
-            return found(shape)  # type: ignore[arg-type]
-    return found("differs")
+        return _Likeness("same_for_units")
+    if _has_a_ratio_for_each(steps, steps.unit):
+        return _Likeness("multiple_by_unit")
+    if _has_a_ratio_for_each(steps, steps.source):
+        return _Likeness("multiple_by_input")
+    return _Likeness("differs")
+
+
+def _right_groups(steps: _Steps, groups: Integers, is_off: Flags) -> tuple[int, ...]:
+    """The units or inputs that have a clear step and no wrong one."""
+    return tuple(np.setdiff1d(groups[steps.is_clear], groups[is_off]).tolist())
+
+
+def _has_a_ratio_for_each(steps: _Steps, groups: Integers) -> bool:
+    has_several_steps = np.bincount(groups, steps.is_clear).max() > 1  # a lone one fits some ratio anyway
+    return bool(has_several_steps and steps.fit(steps.ratios_by(groups)).all())
 
 
 def _doubt(steps: _Steps) -> float:
     """How far the ratio can be off, at these digits."""
-    return float(np.min(steps.tolerance / np.maximum(np.abs(steps.right), 1e-300)))
+    return float(np.min(steps.tolerance / np.maximum(np.abs(steps.right), _TINY)))
 
 
 def _known_ratios(scenario: Scenario, layer: int) -> list[tuple[float, Meaning | None]]:

@@ -11,6 +11,12 @@ from .claims import Claims
 PROGRAM_DIGITS = 13  # nobody copies this many by hand
 FEWEST_FOR_A_FORMAT = 3  # shorter numbers, to tell how they were printed
 ZERO_DIGIT = 0.1  # nobody rounds 0.4 to a plain 0
+_POWERS = (-320, 300)  # of ten, within what a float holds
+
+# Zeros at the end are padding after a long number, and several of them are after a short one too.
+_LONG_DIGITS = 7
+_SHORT_DIGITS = 3
+_MOST_PADDING = 30
 
 
 class Digits(NamedTuple):
@@ -28,11 +34,11 @@ def digits_of(claims: Claims) -> Digits:
     is_scientific = letter >= 0
     if is_scientific.any():
         exponents = np.strings.partition(np.strings.replace(texts[is_scientific], b"E", b"e"), b"e")[2]
-        power[is_scientific] = exponents.astype(np.float64).clip(-320, 300)
+        power[is_scientific] = exponents.astype(np.float64).clip(*_POWERS)
         end[is_scientific] = letter[is_scientific]
     point = np.strings.find(texts, b".")
     decimals = np.where(point < 0, 0, end - point - 1)
-    last = 10.0 ** (power - decimals).clip(-320, 300)
+    last = 10.0 ** (power - decimals).clip(*_POWERS)
     size = np.nan_to_num(np.abs(claims.yours) / last, posinf=0)
     significant = np.floor(np.log10(size + 0.5)).astype(np.int64) + 1
     zeros = np.zeros(len(texts), np.int64)
@@ -51,8 +57,9 @@ def as_written_by_hand(claims: Claims, digits: Digits) -> Claims:
     In 0.199561430 and 0.511300000 they may. In 0.3590 and 0.500000000 they are digits like any other.
     """
     kept = digits.significant - digits.zeros
-    is_padded = ((kept >= 7) | ((kept >= 3) & (digits.zeros >= 2))) & (claims.source.form == "typed")
-    last = digits.last * 10.0 ** np.where(is_padded, np.minimum(digits.zeros, 30), 0)
+    looks_padded = (kept >= _LONG_DIGITS) | ((kept >= _SHORT_DIGITS) & (digits.zeros > 1))
+    is_padded = looks_padded & (claims.source.form == "typed")
+    last = digits.last * 10.0 ** np.where(is_padded, np.minimum(digits.zeros, _MOST_PADDING), 0)
     return replace(claims, digit=np.where(claims.yours == 0, np.minimum(last, ZERO_DIGIT), last))
 
 

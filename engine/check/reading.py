@@ -18,13 +18,18 @@ from .run import Run, places_in_state, state_part
 PART_CLAIMS = 100_000
 MOST_UPDATES_BY_HAND = 20  # in a table; a longer one comes from a program
 TRIED_UPDATES = 3
+_PASTED_SHARE = 0.5  # a page may hold some long numbers pasted from a program, but fewer than this
+# Gaps are cut to this range, so that no one value decides between two readings.
+_LEAST_GAP = 1e-12
+_GREATEST_GAP = 1e6
 
 
 def in_whole_updates(sheets: Iterable[Claims]) -> Iterator[Claims]:
     """The same claims in parts of a useful size, none of which ends in the middle of an update."""
     waiting: list[Claims] = []
     for sheet in sheets:
-        waiting += [sheet] if len(sheet) else []
+        if len(sheet):
+            waiting.append(sheet)
         if sum(map(len, waiting)) >= PART_CLAIMS:
             claims = Claims.joined(waiting)
             is_last = claims.update == claims.update.max()
@@ -68,11 +73,9 @@ def _is_the_start(claims: Claims, run: Run, digits: precision.Digits) -> Flags:
     is_weight = claims.is_kind("weight")
     is_same = is_weight & np.isin(claims.yours, run.start)
     is_long = digits.significant >= precision.PROGRAM_DIGITS
-    return (
-        is_same
-        if (is_long & is_weight).any() or is_same[is_weight].all()
-        else np.zeros(len(claims), np.bool_)
-    )
+    if (is_long & is_weight).any() or is_same[is_weight].all():
+        return is_same
+    return np.zeros(len(claims), np.bool_)
 
 
 def settle(claims: Claims, run: Run) -> tuple[Reading, Run]:
@@ -90,8 +93,8 @@ def settle(claims: Claims, run: Run) -> tuple[Reading, Run]:
         options.append((replace(reading, own_start=own_run is not run), own_run))
     reading, run = _nearest(options, lambda reading: reading.turned(first))
     for kind in ("error", "signal"):
-        signed = first.take(first.is_kind(kind) & (first.sign > 0))
-        if len(signed) and _is_opposite(reading.turned(first), kind, run):
+        is_signed = first.is_kind(kind) & (first.sign > 0)
+        if is_signed.any() and _is_opposite(reading.turned(first), kind, run):
             reading = replace(reading, negated=(*reading.negated, kind))
     return reading, run
 
@@ -99,7 +102,7 @@ def settle(claims: Claims, run: Run) -> tuple[Reading, Run]:
 def _is_by_hand(claims: Claims) -> bool:
     is_long = precision.digits_of(claims).significant >= precision.PROGRAM_DIGITS
     if claims.source.form == "typed":
-        return bool(is_long.mean() < 0.5)  # a page may hold a number or two pasted from a program
+        return bool(is_long.mean() < _PASTED_SHARE)
     is_short_table = claims.source.form == "table" and len(np.unique(claims.update)) <= MOST_UPDATES_BY_HAND
     return is_short_table and not is_long.any()
 
@@ -113,15 +116,16 @@ def _choices(claims: Claims, is_square: Flags) -> list[bool]:
 
 def _nearest(options: list[tuple[Reading, Run]], read: Callable[[Reading], Claims]) -> tuple[Reading, Run]:
     def distance(option: tuple[Reading, Run]) -> float:
-        claims, run = read(option[0]), option[1]
+        reading, run = option
+        claims = read(reading)
         updates = np.unique(claims.update)
         right = right_values(run, claims, run.before(updates))[1]
         # Weights are held against their start as well, which tells even where the update is far off.
-        gaps = np.fmin(
-            claims.gap(right), np.where(claims.is_kind("weight"), claims.gap(run.idle_values(claims)), np.inf)
-        )
+        from_start = np.where(claims.is_kind("weight"), claims.gap(run.idle_values(claims)), np.inf)
+        gaps = np.fmin(claims.gap(right), from_start)
+        gaps = np.clip(gaps, np.maximum(claims.digit, _LEAST_GAP), _GREATEST_GAP)
         is_first = claims.update <= max(updates[0], 1)
-        return float(np.log(np.clip(gaps, np.maximum(claims.digit, 1e-12), 1e6))[is_first].sum())
+        return float(np.log(gaps)[is_first].sum())
 
     return min(options, key=distance) if len(options) > 1 else options[0]
 
@@ -129,7 +133,8 @@ def _nearest(options: list[tuple[Reading, Run]], read: Callable[[Reading], Claim
 def _is_opposite(claims: Claims, kind: str, run: Run) -> bool:
     """The output layer decides, as a hidden unit's sign can be turned by a mistake."""
     claims, right = right_values(run, claims, run.before(np.unique(claims.update)))
-    votes = np.sign(np.nan_to_num(claims.yours * right)) * (claims.is_kind(kind) & (claims.sign > 0))
+    may_vote = claims.is_kind(kind) & (claims.sign > 0)
+    votes = np.where(may_vote, np.sign(np.nan_to_num(claims.yours * right)), 0.0)
     if not votes.any():
         return False
     is_first = claims.update == claims.update[votes != 0].min()
@@ -145,7 +150,8 @@ def _from_own_start(claims: Claims, run: Run) -> Run:
     state = np.full(run.start.shape[1], np.nan)
     state[cells] = start.yours
     weights = state[state_part(layout, "weight")]
-    if not np.isfinite(weights[layout.places][layout.free[layout.places]]).all() or not len(start):
+    trained = weights[layout.places][layout.free[layout.places]]
+    if not np.isfinite(trained).all() or not len(start):
         return run
     is_known = any(
         start.read_as(known[0, cells], False).all() for known in (run.start, run.before(np.array([2])))

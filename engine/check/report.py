@@ -15,7 +15,8 @@ from .places import Place
 from .rounding import Allowance
 from .verdict import Verdict
 
-WIDTH, MOST_LISTED = 74, 12
+WIDTH = 74  # fits a dialog in 80 columns
+MOST_LISTED = 12
 
 
 def summary(verdict: Verdict) -> str:
@@ -23,7 +24,8 @@ def summary(verdict: Verdict) -> str:
 
 
 def as_json(verdict: Verdict) -> dict[str, Any]:
-    first, scenario = verdict.first, verdict.timeline.scenario
+    first = verdict.first
+    scenario = verdict.timeline.scenario
     place = verdict.difference and verdict.difference.place
     return {
         "verdict": verdict.verdict,
@@ -61,13 +63,15 @@ def lines(verdict: Verdict) -> Iterator[str]:
         shown = verdict.doubt.marks if verdict.doubt else verdict.allowed
         counts = verdict.tally.counts
         total = 0 if verdict.doubt else counts[Allowance.BY_HAND] + counts[Allowance.FLOAT32]
-        yield from _table(verdict, shown, total) if shown else []
+        if shown:
+            yield from _table(verdict, shown, total)
     for note in wording.notes(verdict):
         yield from ("", *wrap(note, WIDTH))
 
 
 def _difference(verdict: Verdict) -> Iterator[str]:
-    first, difference = verdict.first, verdict.difference
+    first = verdict.first
+    difference = verdict.difference
     assert first and difference
     yield f"First difference: {first.name} at update {first.update:,} (line {first.line:,})"
     yield f"  yours    {first.typed}"
@@ -89,10 +93,8 @@ def _difference(verdict: Verdict) -> Iterator[str]:
         yield from _table(verdict, strays, len(strays))
     else:
         yield f"{wording.count_of_wrong(verdict)}."
-    if (
-        verdict.tally.wrong_updates > 1
-        and len(np.unique(difference.marks.claims.update[difference.marks.is_wrong])) > 1
-    ):
+    wrong_updates = np.unique(difference.marks.claims.update[difference.marks.is_wrong])
+    if verdict.tally.wrong_updates > 1 and len(wrong_updates) > 1:
         yield "Later updates have wrong values too."
 
 
@@ -102,11 +104,8 @@ def _causes(verdict: Verdict) -> Iterator[str]:
     if not causes:
         yield "No known cause reproduces your numbers."
     elif not wording.is_sure(verdict):
-        yield (
-            "Too few digits to be sure, but this fits:"
-            if len(causes) == 1
-            else "Too few digits to be sure, but these fit:"
-        )
+        fit = "this fits" if len(causes) == 1 else "these fit"
+        yield f"Too few digits to be sure, but {fit}:"
     else:
         yield "Likely cause:" if len(causes) == 1 else "Causes that fit, best first:"
     for cause in causes:
@@ -116,10 +115,12 @@ def _causes(verdict: Verdict) -> Iterator[str]:
 
 
 def _hints(verdict: Verdict, has_causes: bool) -> Iterable[str]:
-    difference, scenario = verdict.difference, verdict.timeline.scenario
+    difference = verdict.difference
+    scenario = verdict.timeline.scenario
     assert difference
     is_placed = difference.place != Place()
-    if is_placed and (not has_causes or (difference.place.part == "loss" and not difference.slips)):
+    is_about_the_loss = difference.place.part == "loss" and not difference.slips
+    if is_placed and (is_about_the_loss or not has_causes):
         yield wording.where_to_look(verdict)
     if has_causes or difference.place.part == "loss":
         return

@@ -13,7 +13,11 @@ from .marks import FOLLOWS, RIGHT, WRONG, Marks, in_order
 from .rounding import LAST_DIGITS, Allowance, Rounding
 from .run import Run, as_states, places_in_state, state_part
 
-MOST_UPDATES, MOST_ROWS, MOST_CLAIMS = 8, 200, 150_000
+# A scene stays small, as every suspect is replayed through it.
+MOST_UPDATES = 8
+MOST_ROWS = 200
+MOST_CLAIMS = 150_000
+_NO_DRIFT = 1e-9  # float64's noise stays below this
 
 
 @dataclass
@@ -51,10 +55,15 @@ def marks_of(run: Run, scene: Scene, is_by_hand: bool) -> Marks:
     last_given = _last_given(run, scene)
     parts: list[Marks] = []
     for update, places in scene.claims.by_update():
-        claims, right = scene.claims.take(places), scene.right[places]
-        if parts:
+        claims = scene.claims.take(places)
+        right = scene.right[places]
+        is_first = not parts
+        if is_first:
+            follows_a_line = scene.follows_a_whole_line
+        else:
             state = drift.states(np.array([update - 1]))
-        if (not parts and scene.follows_a_whole_line) or (parts and update - 1 == drift.origin):
+            follows_a_line = update - 1 == drift.origin
+        if follows_a_line:
             last_given = run.edited(state.middle, np.array([update]))[0].copy()
         (part,) = run.parts(claims, state)
         expected, record = followed(run.layout, part, scene.rounding)
@@ -63,13 +72,15 @@ def marks_of(run: Run, scene: Scene, is_by_hand: bool) -> Marks:
         clean = rounded(run.layout, part, scene.rounding)
         tolerance = np.nan_to_num(clean.radius + np.abs(clean.middle - local), posinf=0)
         # A program that has drifted off the run is measured from its own weights.
-        is_on_the_run = is_by_hand or bool(parts) or np.all(np.abs(local - right) <= claims.digit / 2 + 1e-9)
-        correct = right if is_on_the_run else local
+        may_have_drifted = is_first and not is_by_hand
+        has_drifted = may_have_drifted and not np.all(np.abs(local - right) <= claims.digit / 2 + _NO_DRIFT)
+        correct = local if has_drifted else right
         is_right = fits(claims, Interval(correct, tolerance), is_by_hand)
         is_own = fits(claims, expected, is_by_hand)
         is_wrong = ~is_right & ~is_own
-        if not parts and scene.allowance == Allowance.WRONG:
-            is_wrong = scene.is_stray[places] & (is_wrong if is_wrong.any() else True)
+        if is_first and scene.allowance == Allowance.WRONG:
+            is_stray = scene.is_stray[places]
+            is_wrong = is_stray & is_wrong if is_wrong.any() else is_stray
         is_close = claims.gap(correct) <= LAST_DIGITS * claims.digit + (0 if is_by_hand else tolerance)
         status = np.select([is_wrong, is_right & (is_close | ~is_own)], [WRONG, RIGHT], FOLLOWS)
         base = _base(run, claims, last_given)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..common.arrays import Floats, Integers
 from ..common.errors import InputError, Problem, quoted
-from ..common.numbers import END, PLAIN_SIGNS, read_count, read_number
+from ..common.numbers import END, LONGEST_NUMBER, PLAIN_SIGNS, read_count, read_number
 from ..files.reading.delimited import MISSING
 from ..model.scenario import Scenario
 from .claims import UNPLACED, Claims, Source
@@ -17,7 +17,6 @@ from .notation import Notation
 from .quantities import KINDS, OF_PARAMETERS, OF_ROWS, Array, Column, Quantity
 
 MOST_FAULTS = 20
-LONGEST_NUMBER = 400
 LONGEST_COUNT = len(str(END)) - 1
 _NOT_FINITE = re.compile(r"[-+]?(nan(\(ind\))?|inf(inity)?)", re.IGNORECASE)
 
@@ -101,7 +100,8 @@ class SheetMaker:
         rows = len(self.scenario.data)
         batch_sizes = {self.scenario.batch, (rows - 1) % self.scenario.batch + 1}
         first, unit, is_square = array.places(self.scenario.layout, batch_sizes)
-        if array.kind in OF_PARAMETERS and len(array.shape) == 2 and not is_square and not array.is_bias:
+        is_weight_matrix = array.kind in OF_PARAMETERS and len(array.shape) == 2 and not array.is_bias
+        if is_weight_matrix and not is_square:
             self.source.has_units_as_rows = array.shape[0] == self.scenario.layout.blocks[array.layer].units
         lines, items = np.divmod(np.arange(len(cells)), len(unit))
         whole = Quantity(array.name, array.kind, array.layer, sign=array.sign)
@@ -127,7 +127,8 @@ class SheetMaker:
 
     def _read(self, cells: Sequence[Any], lines: Integers, name: Callable[[int], str]) -> tuple[Any, Floats]:
         try:  # plain numbers throughout, as a program prints them
-            whole, longest = "".join(cells), max(map(len, cells))
+            whole = "".join(cells)
+            longest = max(map(len, cells))
             if "_" not in whole and " " not in whole and longest < LONGEST_NUMBER:
                 return np.array(cells, f"S{longest}"), np.fromiter(map(float, cells), float, len(cells))
         except (ValueError, TypeError):
@@ -136,7 +137,9 @@ class SheetMaker:
         for at, cell in enumerate(cells):
             try:
                 texts.append(_plain(cell))
-                self.source.nulls += not texts[-1] and (cell is None or bool(cell.strip()))
+                is_marked_missing = not texts[-1] and (cell is None or cell.strip())
+                if is_marked_missing:
+                    self.source.nulls += 1
             except InputError as error:
                 texts.append("")
                 self.fault(lines[at], f"{name(at)}: {error}")

@@ -18,7 +18,13 @@ from .slips import Slips
 from .suspects import Suspect
 from .verdict import Verdict
 
-MOST_CAUSES, MOST_UNSURE_CAUSES = 4, 3
+MOST_CAUSES = 4
+MOST_UNSURE_CAUSES = 3
+_SURE_OF_A_COMMON_MISTAKE = TO_BE_SURE - 1  # digits; it is likely to begin with
+_MOST_NAMED = 1000  # values whose names are looked up
+# A ratio reads as "1/4 of" if it is that to within float64's noise.
+_LARGEST_DENOMINATOR = 1000
+_FLOAT64_NOISE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -47,9 +53,8 @@ def _agreement(verdict: Verdict) -> str:
     if parts:
         matching = f"{exact:,} {'matches' if exact == 1 else 'match'} to the digit"
         return f"Agrees: of {counted(tally.compared, 'value')}, {matching}, and {' and '.join(parts)}."
-    return (
-        f"Agrees: {'your value is' if exact == 1 else f'all {exact:,} values are'} right to the digits given."
-    )
+    subject = "your value is" if exact == 1 else f"all {exact:,} values are"
+    return f"Agrees: {subject} right to the digits given."
 
 
 def _is(count: int) -> str:
@@ -58,7 +63,7 @@ def _is(count: int) -> str:
 
 def _names(claims: Claims, chosen: np.ndarray | None = None, most: int = 6) -> str:
     places = np.arange(len(claims)) if chosen is None else np.flatnonzero(chosen)
-    return listed(dict.fromkeys(claims.name(at) for at in places[:1000].tolist()), most=most)
+    return listed(dict.fromkeys(claims.name(at) for at in places[:_MOST_NAMED].tolist()), most=most)
 
 
 _DOUBTS = {
@@ -103,7 +108,9 @@ def _doubt(verdict: Verdict) -> str:
 
 def notes(verdict: Verdict) -> list[str]:
     """How the numbers were read."""
-    source, reading, found = verdict.marks.claims.source, verdict.reading, []
+    source = verdict.marks.claims.source
+    reading = verdict.reading
+    found = []
     if reading.own_start:
         found.append("The run starts from your line for update 0.")
     if "signal" in reading.negated:
@@ -112,9 +119,8 @@ def notes(verdict: Verdict) -> list[str]:
         found.append("Your error is out − target throughout. Here `error` is target − out.")
     if source.ignored:
         names = listed(map(quoted, source.ignored))
-        found.append(
-            f"Ignored {names}, which {'names' if len(source.ignored) == 1 else 'name'} no value of an update."
-        )
+        verb = "names" if len(source.ignored) == 1 else "name"
+        found.append(f"Ignored {names}, which {verb} no value of an update.")
     if source.nulls:
         found.append(f"Passed over {counted(source.nulls, 'missing value')}, which may hide a NaN.")
     return found
@@ -153,11 +159,12 @@ def _is_a_rare_twin(fit: Fit, common: list[Fit]) -> bool:
 def is_sure(verdict: Verdict) -> bool:
     """With few digits, a cause may fit by chance."""
     fits = verdict.difference.fits if verdict.difference else []
-    is_one_common_mistake = (
-        bool(fits) and fits[0].suspects[0].is_common and len({fit.suspects[0].id for fit in fits}) == 1
-    )
-    needed = TO_BE_SURE - 1 if is_one_common_mistake else TO_BE_SURE
-    return not fits or max(fit.evidence for fit in fits) >= needed
+    if not fits:
+        return True
+    leaders = [fit.suspects[0] for fit in fits]
+    is_one_common_mistake = leaders[0].is_common and len({suspect.id for suspect in leaders}) == 1
+    needed = _SURE_OF_A_COMMON_MISTAKE if is_one_common_mistake else TO_BE_SURE
+    return max(fit.evidence for fit in fits) >= needed
 
 
 def _cause(verdict: Verdict, fit: Fit, suspect: Suspect) -> str:
@@ -186,7 +193,8 @@ def _cause(verdict: Verdict, fit: Fit, suspect: Suspect) -> str:
 
 def _place_in(claims: Claims, marks: Marks) -> int | None:
     """Where the first wrong value stands among other claims."""
-    at, own = int(marks.is_wrong.argmax()), marks.claims
+    at = int(marks.is_wrong.argmax())
+    own = marks.claims
     same = np.flatnonzero(
         (claims.line == own.line[at]) & (claims.column == own.column[at]) & (claims.item == own.item[at])
     )
@@ -240,8 +248,8 @@ def _multiple(scenario: Scenario, found: Pattern, step: str) -> str:
     size = abs(found.ratio)
     if found.ratio == -1:
         return f"the right {step} with the wrong sign"
-    inverse = Fraction(1 / size).limit_denominator(1000)
-    is_a_share = size < 1 and inverse.denominator == 1 and abs(size * inverse - 1) < 1e-9
+    inverse = Fraction(1 / size).limit_denominator(_LARGEST_DENOMINATOR)
+    is_a_share = size < 1 and inverse.denominator == 1 and abs(size * inverse - 1) < _FLOAT64_NOISE
     words = f"1/{inverse} of the right {step}" if is_a_share else f"{brief(size, 6)} times the right {step}"
     if found.ratio < 0:
         words += ", with the wrong sign"
@@ -255,16 +263,15 @@ def _multiple(scenario: Scenario, found: Pattern, step: str) -> str:
         "inputs": "the layer's number of inputs",
         "units": "the layer's number of units",
     }
-    return (
-        f"{words}, and {show(round(max(size, 1 / size)))} is {meanings[found.meaning]}"
-        if found.meaning
-        else words
-    )
+    if not found.meaning:
+        return words
+    return f"{words}, and {show(round(max(size, 1 / size)))} is {meanings[found.meaning]}"
 
 
 def where_to_look(verdict: Verdict) -> str:
     assert verdict.difference
-    place, tally = verdict.difference.place, verdict.tally
+    place = verdict.difference.place
+    tally = verdict.tally
     if place.part == "loss":
         if tally.wrong_beyond_losses is not None:
             return f"Only the loss differs until update {tally.wrong_beyond_losses:,}, where other values do."
@@ -304,7 +311,8 @@ def _look_at(place: Place) -> str:
 
 
 def count_of_wrong(verdict: Verdict) -> str:
-    marks, wrong = verdict.marks, int(np.count_nonzero(verdict.marks.is_wrong))
+    marks = verdict.marks
+    wrong = int(np.count_nonzero(marks.is_wrong))
     followers = int(np.count_nonzero(marks.status == FOLLOWS))
     sentence = f"At update {marks.claims.update[0]:,}, "
     sentence += f"{wrong:,} of {counted(len(marks), 'value')} {_is(wrong)} wrong"
