@@ -23,6 +23,16 @@ CHAPTERS: dict[str, tuple[str, ...]] = {
         "xor-unlucky",
         "zero-init",
         "dead-relu",
+        "vanishing-gradients",
+    ),
+    "Better steps": (
+        "batches",
+        "momentum",
+        "decay",
+    ),
+    "Classes and probabilities": (
+        "cross-entropy",
+        "softmax",
     ),
     "Larger networks": (
         "overfitting",

@@ -27,6 +27,12 @@ SPOILERS = {
     "xor-unlucky": "train.seed=0",
     "zero-init": "layers.1.weights={normal: 1}",
     "dead-relu": "layers.1.bias=0",
+    "vanishing-gradients": "layers.2.weights=[[4]]",
+    "batches": "train.batch=1",
+    "momentum": "train.momentum=0",
+    "decay": "train.decay=0",
+    "cross-entropy": "train.loss=half_squared",
+    "softmax": "layers.1.activation=sigmoid",
     "overfitting": "train.epochs=45",
     "nine-by-eight": "train.rate=1e-5",
 }
@@ -73,3 +79,13 @@ def test_mazurs_loss_after_one_update(settings, loss_after):
 def test_the_delta_rule_keeps_moving_where_the_perceptron_stops():
     assert len(Timeline(load("perceptron-and"))[-1]["unchanged"]) == 3
     assert Timeline(load("perceptron-and", ["layers.1.activation=linear"]))[-1]["unchanged"] == {}
+
+
+def test_what_the_notes_say_of_other_settings():
+    without_momentum = Timeline(load("momentum", ["train.momentum=0"]))
+    assert without_momentum[-1]["w1"] == pytest.approx(2 * (1 - 0.99**150)) == pytest.approx(1.56, abs=0.005)
+    row_by_row = Timeline(load("batches", ["train.batch=1"]))
+    assert min(abs(row_by_row[number]["delta_w1"]) for number in range(-4, 0)) > 0.05
+    squared = Timeline(load("cross-entropy", ["train.loss=half_squared"]))
+    assert squared[1]["delta_w1"] == pytest.approx(0.0012, abs=5e-5)
+    assert squared[-1]["accuracy"] == 0

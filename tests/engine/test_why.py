@@ -13,18 +13,29 @@ from deltastep.engine.diagnose.phrases import percent
 from deltastep.engine.diagnose.separability import overlap
 
 LESSONS = {
-    "learned": ["linear-neuron", "mazur", "perceptron-and", "xor-feature", "xor-hidden", "nine-by-eight"],
+    "learned": [
+        "linear-neuron",
+        "mazur",
+        "perceptron-and",
+        "xor-feature",
+        "xor-hidden",
+        "nine-by-eight",
+        "momentum",
+        "cross-entropy",
+        "softmax",
+    ],
     "not_linear": ["xor-failure", "xor-linear-stack", "changed-target"],
-    "never_moves": ["zero-input"],
+    "never_moves": ["zero-input", "decay"],
     "rate_too_high": ["rate-too-high"],
     "too_few_epochs": ["rate-too-low"],
     "feature_scales": ["feature-scales"],
-    "contradictory_rows": ["noisy-data"],
+    "contradictory_rows": ["noisy-data", "batches"],
     "not_separable": ["xor-perceptron"],
     "unlucky_start": ["xor-unlucky"],
     "symmetric_units": ["zero-init"],
     "dead_units": ["dead-relu"],
     "overfitting": ["overfitting"],
+    "vanishing_gradients": ["vanishing-gradients"],
 }
 
 
@@ -98,7 +109,7 @@ def generated(kind, seed):
 
 
 KINDS = [
-    *(kind for kind in LESSONS if kind not in ("unlucky_start", "overfitting")),
+    *(kind for kind in LESSONS if kind not in ("unlucky_start", "overfitting", "vanishing_gradients")),
     "saturated_units",
     "out_of_range",
 ]
