@@ -69,7 +69,7 @@ def sheets_in(lines: Iterable[str], file: str, timeline: Timeline, at: int = 1) 
 
 
 def _opens_an_object(line: str) -> bool:
-    """A line of LaTeX may start with a brace too, but it ends with its number."""
+    """A typed line may start with a brace too, but it ends with its number."""
     if re.match(r'\{\s*("|$)', line):
         return True
     return line.startswith("{") and not line.endswith(tuple("0123456789"))

@@ -15,7 +15,7 @@ from .places import Place
 from .rounding import Allowance
 from .verdict import Verdict
 
-WIDTH = 74  # fits a dialog in 80 columns
+WIDTH = 74  # leaves a margin in 80 columns
 MOST_LISTED = 12
 
 

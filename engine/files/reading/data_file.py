@@ -19,6 +19,7 @@ from .validation import Report
 
 MOST_CATEGORIES = 100
 MOST_CELLS = 100_000_000
+_LONGEST_WORD = 40  # characters in a name that is made from a header
 _LONGEST_REFERENCE = 60  # characters; a column with a longer name goes by its number
 _TAKEN = re.compile(
     r"update|epoch|row|loss(_after)?|(running_|test_)?(mse|accuracy)|unchanged|(grad_|delta_)?(w\d+|(b|theta)\d*)"
@@ -28,7 +29,7 @@ _TAKEN = re.compile(
 
 def word_of(text: str) -> str:
     """Text as a name that a condition can use."""
-    return re.sub(r"\W+", "_", text).strip("_")[:40]
+    return re.sub(r"\W+", "_", text).strip("_")[:_LONGEST_WORD]
 
 
 def distinct_names(wanted: Sequence[str]) -> tuple[str, ...]:
@@ -227,4 +228,5 @@ def _targets(
         order = [names.index(unit.lower()) for unit in outputs.units]  # units named for classes get their own
         classes = tuple(classes[place] for place in order)
         wanted = wanted[:, order]
-    return classes, np.where(wanted[:, -units:], 1.0, -1.0 if outputs.activation == "sign" else 0.0)
+    otherwise = -1.0 if outputs.activation == "sign" else 0.0
+    return classes, np.where(wanted[:, -units:], 1.0, otherwise)

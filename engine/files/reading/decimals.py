@@ -18,6 +18,7 @@ _PLAIN = {
 }
 _MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")
 _HUNDREDS = 100  # whole numbers from here on are nearer to 1150 than to 1.15
+_MOST_COUNTED = 1000  # numbers that show their decimal mark; more would be no surer
 
 
 def read_cell(text: str, decimal: str | None) -> float:
@@ -50,7 +51,7 @@ def _count_sure(text: str, mark: str, other: str) -> int:
         rf"[0-9]{{1,3}}(?:{other}[0-9]{{3}})+(?:{mark}[0-9]+|{other}[0-9]{{3}})",  # 1,234.5 and 1,234,567
     ]
     cells = re.finditer(rf"\0 *[-+]?(?:{'|'.join(forms)})(?:[eE][-+]?[0-9]+)? *(?=\0)", text)
-    return sum(1 for _ in islice(cells, 1000))
+    return sum(1 for _ in islice(cells, _MOST_COUNTED))
 
 
 @dataclass

@@ -21,6 +21,7 @@ _GARBLED = re.compile(
     )
 )
 _SAMPLE = 1_000_000  # letters to look through, from the first that is not ASCII
+_QUOTED_LETTERS = 12
 _ADVICE = (
     "Save it as UTF-8, or name its encoding, as in `encoding: shift_jis`, cp1250, cp1251 or gbk "
     "(--encoding for `new`)."
@@ -38,7 +39,7 @@ def decode(raw: bytes, file: str, encoding: str | None) -> str:
     text = raw.decode(encoding)
     garbled = _find_garbled(text) if encoding == "cp1252" else None
     if garbled:
-        sample = text[garbled.start() : garbled.start() + 12].splitlines()[0]
+        sample = text[garbled.start() : garbled.start() + _QUOTED_LETTERS].splitlines()[0]
         cause = f"Its encoding is not UTF-8, and as cp1252 (Western) it reads {quoted(sample)}. {_ADVICE}"
         raise InputError(Problem(cause, file, text.count("\n", 0, garbled.start()) + 1))
     return text

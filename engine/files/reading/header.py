@@ -64,9 +64,9 @@ class _Rows:
             return False
         # Text has no unit, so a word above text is more of that text.
         words = [cells[at] for at in self.textual if at < len(cells) and not is_missing(cells[at])]
-        if not all(map(_MARKED_AS_UNIT.match, words)) and not any(
-            is_unit(cells[at]) for at in self._in(cells)
-        ):
+        has_plain_words = not all(map(_MARKED_AS_UNIT.match, words))
+        has_known_unit = any(is_unit(cells[at]) for at in self._numeric_places(cells))
+        if has_plain_words and not has_known_unit:
             return False
         return self.is_names(cells) or "-" in cells[1]
 
@@ -76,7 +76,7 @@ class _Rows:
             return False
         if not self.is_names(above) or not all(cell.strip() for cell in above):
             return True
-        words = [cells[at].strip() for at in self._in(cells)]
+        words = [cells[at].strip() for at in self._numeric_places(cells)]
         is_one_word_throughout = len(words) > 1 and len(set(words)) == 1
         return not is_one_word_throughout and not self.repeats_a_word(cells)
 
@@ -84,7 +84,7 @@ class _Rows:
         is_nearly_a_row = 2 * sum(bool(cell.strip()) for cell in cells) > max(self.width, 2)
         return is_nearly_a_row and not cells[0].startswith("#") and self.repeats_a_word(cells)
 
-    def _in(self, cells: list[str]) -> list[int]:
+    def _numeric_places(self, cells: list[str]) -> list[int]:
         return [at for at in self.numeric if at < len(cells)]
 
 

@@ -22,7 +22,9 @@ from .units import with_quantities
 
 LARGEST = 200_000_000
 _HEAD = 200  # the rows that decide the separator and the header
+_HEAD_CHARACTERS = 2_000_000  # as those rows may be very long
 _CELLS_AT_A_TIME = 200_000
+_FEWEST_ROWS_AT_A_TIME = 50  # as each stretch has a cost for every column
 _MOST_RAGGED_ROWS = 20
 
 
@@ -70,20 +72,7 @@ def read_table(path: Path, hints: Hints) -> Table:
     layout = _find_layout(read_bytes(path, LARGEST, "data file"), file, hints)
     given = "point" if layout.format == "arff" else hints.decimal
     readers, lines, decimal = _read_rows(layout, given, file)
-    may_be_continental = decimal is None and layout.separator == ";"
-    columns = []
-    for place, reader in enumerate(readers):
-        name = one_line(layout.names[place]).lstrip("# ") if layout.names else ""
-        doubts = [] if given else reader.points.doubt(may_be_continental)
-        column = reader.finish(place + 1, name, lines, doubts)
-        if layout.kinds:
-            column = replace(column, declared=layout.kinds[place])
-        column = with_gaps(column, hints.missing, hints.not_missing)
-        columns.append(with_quantities(column, decimal, given is not None))
-    # A separator at the end of every line makes an empty column.
-    while len(columns) > 2 and not (columns[-1].header or columns[-1].present.any()):
-        columns.pop()
-
+    columns = _finished_columns(readers, lines, layout, hints, decimal)
     totals: tuple[int, ...] = ()
     if hints.totals != "keep" and layout.format != "arff":
         is_summary = summary_rows(columns, file)
@@ -94,6 +83,27 @@ def read_table(path: Path, hints: Hints) -> Table:
     examples = [reader.points.example[1] for reader in readers if reader.points.example and not decimal]
     without_text = replace(layout, rows=lambda: iter(()))  # so that the file's text can be freed
     return Table(file, columns, lines, without_text, decimal, totals, examples[0] if examples else "")
+
+
+def _finished_columns(
+    readers: list[ColumnReader], lines: Integers, layout: Layout, hints: Hints, decimal: str | None
+) -> list[Column]:
+    """Each with its name, and with its gaps and its units read."""
+    is_decimal_given = layout.format == "arff" or hints.decimal is not None
+    may_be_continental = decimal is None and layout.separator == ";"
+    columns = []
+    for place, reader in enumerate(readers):
+        name = one_line(layout.names[place]).lstrip("# ") if layout.names else ""
+        doubts = [] if is_decimal_given else reader.points.doubt(may_be_continental)
+        column = reader.finish(place + 1, name, lines, doubts)
+        if layout.kinds:
+            column = replace(column, declared=layout.kinds[place])
+        column = with_gaps(column, hints.missing, hints.not_missing)
+        columns.append(with_quantities(column, decimal, is_decimal_given))
+    # A separator at the end of every line makes an empty column.
+    while len(columns) > 2 and not (columns[-1].header or columns[-1].present.any()):
+        columns.pop()
+    return columns
 
 
 def _find_layout(raw: bytes, file: str, hints: Hints) -> Layout:
@@ -110,7 +120,7 @@ def _find_layout(raw: bytes, file: str, hints: Hints) -> Layout:
         names = [attribute.name for attribute in attributes]
         kinds = tuple(attribute.kind for attribute in attributes)
         return Layout("arff", len(names), names, lambda: arff.read_arff(text, file)[1], kinds=kinds)
-    separator = find_separator(list(islice(lines_of(text[:2_000_000]), _HEAD)))
+    separator = find_separator(list(islice(lines_of(text[:_HEAD_CHARACTERS]), _HEAD)))
     layout = _below_header("text", lambda: split(lines_of(text), separator, file), hints.header, file)
     return replace(layout, separator=separator)
 
@@ -155,7 +165,8 @@ def _read_rows(
 def _stretches(layout: Layout, file: str) -> Iterator[list[Line]]:
     rows = layout.rows()
     problems: list[Problem] = []
-    while stretch := list(islice(rows, max(_CELLS_AT_A_TIME // layout.width, 50))):
+    size = max(_CELLS_AT_A_TIME // layout.width, _FEWEST_ROWS_AT_A_TIME)
+    while stretch := list(islice(rows, size)):
         fitting = [
             row for row in stretch if len(row[1]) == layout.width or _refit(row, layout, file, problems)
         ]

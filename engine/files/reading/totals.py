@@ -16,6 +16,7 @@ _MOST_SUBTOTALS = 1000
 _MOST_COLUMNS = 200  # more would be no surer
 _ROUNDING = 2e-3  # how far a sum of rounded decimals may be off, as a share of it
 _MEAN_ROUNDING = 0.02
+_ROUNDING_TO_WHOLE = 0.5
 # A number is the sum of a few others by chance, as in 1, 2, 3. So it takes this many terms, in all columns.
 _FEWEST_TERMS = 6
 
@@ -97,5 +98,5 @@ def _is_sum(value: float, parts: Floats) -> bool:
 
 
 def _is_mean(value: float, parts: Floats) -> bool:
-    allowed = max(_MEAN_ROUNDING * abs(value), 0.5 if value % 1 == 0 else 0)
+    allowed = max(_MEAN_ROUNDING * abs(value), _ROUNDING_TO_WHOLE if value % 1 == 0 else 0)
     return bool(abs(parts.mean() - value) <= allowed)

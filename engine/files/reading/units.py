@@ -31,7 +31,6 @@ _MOST_STRAYS = 0.1  # with more cells of other text than this share, the column 
 class Quantity:
     number: str
     unit: str
-    is_bracketed: bool
 
 
 def is_unit(text: str) -> bool:
@@ -51,7 +50,7 @@ def quantity_in(word: str) -> Quantity | None:
     number = ("-" if bracketed else "") + found["sign"] + found["digits"]
     if not looks_numeric(number):
         return None
-    return Quantity(number, found["before"] + after, bracketed is not None)
+    return Quantity(number, found["before"] + after)
 
 
 def with_quantities(column: Column, decimal: str | None, is_decimal_given: bool) -> Column:
@@ -62,12 +61,7 @@ def with_quantities(column: Column, decimal: str | None, is_decimal_given: bool)
     if not found:
         return column
     units = {_singular(quantity.unit): quantity.unit for quantity in found.values()}
-    has_signs = any(unit and unit in _SIGNS for unit in units)
-    if set(units) == {""}:
-        are_labels = all(quantity.number[1:].isdecimal() for quantity in found.values())
-        if are_labels and not column.number_count and len(found) <= column.word_count // 2:
-            return column  # (1), (2), (3), over and over
-    elif not has_signs and _are_levels(column):
+    if _are_categories(column, found, set(units)):
         return column
     if np.any(np.nan_to_num(column.values) != 0):
         units.setdefault("", "")
@@ -75,12 +69,23 @@ def with_quantities(column: Column, decimal: str | None, is_decimal_given: bool)
         return _converted(column, found, decimal, is_decimal_given)
     if not all(is_unit(unit) for unit in units.values() if unit):
         return column  # 6 months, 1 year
-    shown = listed(quoted(unit) if unit else "no unit" for unit in units.values())
+    return _with_mixed_units(column, found, list(units.values()))
+
+
+def _are_categories(column: Column, found: dict[int, Quantity], units: set[str]) -> bool:
+    if units == {""}:  # (1), (2), (3), over and over
+        are_labels = all(quantity.number[1:].isdecimal() for quantity in found.values())
+        return are_labels and not column.number_count and len(found) <= column.word_count // 2
+    has_signs = any(unit and unit in _SIGNS for unit in units)
+    return not has_signs and _are_levels(column)
+
+
+def _with_mixed_units(column: Column, found: dict[int, Quantity], units: list[str]) -> Column:
+    shown = listed(quoted(unit) if unit else "no unit" for unit in units)
     first = next(iter(found))
     odd = next((place for place, each in found.items() if each.unit != found[first].unit), first)
     fault = (column.first_line(odd), f"the numbers have different units: {shown}. Give them all in one.")
-    mixed = replace(column, holds_categories=True, faults=(*column.faults, fault))
-    return replace(mixed, as_written=column)
+    return replace(column, holds_categories=True, faults=(*column.faults, fault), as_written=column)
 
 
 def _are_levels(column: Column) -> bool:
