@@ -13,8 +13,8 @@ from unittest import mock
 from deltastep.engine import load
 from deltastep.engine.kernel import compiler
 from deltastep.tui.cli import main as cli
-from deltastep.tui.panes.page import compose
 from deltastep.tui.state.changes import Changes
+from deltastep.tui.state.painting import paint
 from deltastep.tui.state.scenario_file import ScenarioFile
 from deltastep.tui.state.session import Session
 
@@ -117,7 +117,7 @@ class Driver:
     def page(self, width=80, height=24):
         while True:
             self.wait()
-            page = compose(self.changes, width, height)
+            page = paint(self.changes, width, height)
             self.session.figures.work()
             if not self.session.figures.is_busy:
                 return page

@@ -2,17 +2,22 @@
 
 import ast
 import graphlib
+import re
 
 import pytest
 from helpers import TESTS
+
+from deltastep.engine import facade
 
 ROOT = TESTS.parent
 # Each may import only those before it. Two in one tuple do not import each other.
 ORDER = [
     *("engine.common", "engine.kernel", "engine.model", "engine.run", "engine.files"),
     *("engine.analysis", "engine.explain", ("engine.check", "engine.diagnose"), "engine"),
-    *("tui.state", "tui.render", "tui.panes", "tui.app", "tui.cli", "tui"),
+    *("tui.render", "tui.view", "tui.panes", "tui.state", "tui.app", "tui.cli", "tui"),
 ]
+# All that tui/ may import of the engine, beside the modules of engine.common.
+FOR_THE_APP = {"engine.facade", "engine.check", "engine.check.report", "engine.diagnose"}
 RANKS = {
     folder: rank
     for rank, entry in enumerate(ORDER)
@@ -65,3 +70,31 @@ def test_every_folder_has_its_place():
     assert {
         ".".join(module.split(".")[:2]) for module, path in PATHS.items() if path.name == "__init__.py"
     } == set(RANKS)
+
+
+APP_SOURCE = "".join(path.read_text("utf-8") for module, path in PATHS.items() if module.startswith("tui"))
+
+
+def test_the_app_uses_only_the_named_part_of_the_engine():
+    used = {other for module in GRAPH if module.startswith("tui") for other in GRAPH[module]}
+    assert {
+        each for each in used if each.startswith("engine") and folder_of(each) != "engine.common"
+    } == FOR_THE_APP
+
+
+def test_the_app_does_not_read_the_kernels_memory():
+    assert re.findall(r"\.(?:section\(|sections\b|cell\b|eras?\b|matrix\()|parameter\.at\b", APP_SOURCE) == []
+
+
+def names_imported(source):
+    imports = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom)]
+    return {(node.module, name.name) for node in imports for name in node.names}
+
+
+def test_the_facade_holds_just_what_the_app_uses():
+    declared = {(home, name) for home, names in facade.HOMES.items() for name in names}
+    typed = names_imported(PATHS["engine.facade"].read_text("utf-8"))
+    assert typed - {("importlib", "import_module"), ("typing", "TYPE_CHECKING")} == declared
+    used = {name for module, name in names_imported(APP_SOURCE) if module == facade.__name__}
+    assert used == {name for _, name in declared}
+    assert [name for name in used if not hasattr(facade, name)] == []

@@ -9,6 +9,11 @@ def course() -> tuple[str, ...]:
     return scenarios.COURSE
 
 
+def chapters() -> dict[str, tuple[str, ...]]:
+    """The lessons of the course, under the title of each chapter."""
+    return scenarios.CHAPTERS
+
+
 def bundled_path(name: str) -> Path | None:
     name = name.lower().replace("_", "-").removesuffix(".yaml")
     return Path(scenarios.__file__).resolve().with_name(f"{name}.yaml") if name in course() else None

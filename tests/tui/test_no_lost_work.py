@@ -18,6 +18,7 @@ from deltastep.tui.app.app import DeltastepApp
 from deltastep.tui.app.running import run_to_the_end
 from deltastep.tui.state import rescue
 from deltastep.tui.state.changes import Changes
+from deltastep.tui.view.figures import Request
 
 
 @pytest.fixture
@@ -97,11 +98,10 @@ def test_a_failed_figure_is_reported_once_and_others_still_come():
     driver = Driver("mazur")
     figures = driver.session.figures
     for _ in range(2):
-        figures.get("bad", 1, 1.0, lambda: 1 / 0)
-        figures.get("good", 1, 1.0, lambda: 42)
+        figures.request([Request("bad", 1, 1.0, lambda: 1 / 0), Request("good", 1, 1.0, lambda: 42)])
         figures.work()
         driver.posted.get(timeout=60)()
-    assert (figures.is_busy, figures.latest("good")) == (False, 42)
+    assert (figures.is_busy, figures.arrived().latest("good")) == (False, 42)
     assert "ZeroDivisionError" in driver.session.message.text
 
 
@@ -171,7 +171,7 @@ def test_a_fault_in_a_dialog_a_key_or_a_job_does_not_end_the_app(mine, monkeypat
 def test_a_crash_writes_the_work_out_and_says_where(mine, monkeypatch, capsys):
     app = DeltastepApp(load(mine))
     app.changes.edit("w2 = 7")
-    monkeypatch.setattr(board, "compose", lambda *_: 1 / 0)
+    monkeypatch.setattr(board, "paint", lambda *_: 1 / 0)
     monkeypatch.setattr(app, "run", lambda: DeltastepApp.run(app, headless=True))
     assert run_to_the_end(app) == 1
     assert str(mine.with_name("mine-unsaved-1.yaml")) in capsys.readouterr().err

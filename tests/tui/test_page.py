@@ -7,6 +7,7 @@ from helpers import AND, TESTS, Driver, neuron, random_scenario
 
 from deltastep.scenarios import COURSE
 from deltastep.tui.render.drawing import width_of
+from deltastep.tui.state.selecting import toggle_picture
 
 MAZUR = ["0.149780716", "0.199561432", "0.249751144", "0.299502287"]
 MAZUR += ["0.358916480", "0.408666186", "0.511301270", "0.561370121"]
@@ -89,7 +90,7 @@ def test_divergence_is_told_and_can_be_stepped_back_from():
 def test_the_map_shows_xor_failing_and_solved():
     def wrong_rows(name):
         driver = Driver(name).at(8000)
-        driver.session.show_picture("map")
+        toggle_picture(driver.session, "map")
         return len(re.findall("[○●]✗", driver.screen()))
 
     assert (wrong_rows("xor-failure"), wrong_rows("xor-hidden")) == (3, 0)
@@ -121,7 +122,7 @@ def test_the_page_fills_any_terminal_exactly(source):
     driver = Driver(spec, ["train.rate=1e30"] if source in (3, 4, 5, "xor-linear-stack") else [])
     for _ in range(14):
         driver.session.go(rng.choice([0, 1, 2, 10**6]), rng.choice([None, rng.randrange(999)]))
-        driver.session.show_picture(rng.choice(["", "map", "network", "history", "try"]))
-        driver.session.is_matrix = rng.random() < 0.3
+        picture = rng.choice([None, "map", "network", "history", "try"])
+        driver.session.choose(picture=picture, is_matrix=rng.random() < 0.3)
         width, height = rng.choice([(80, 24), (40, 16), (rng.randint(1, 220), rng.randint(1, 70))])
         assert [width_of(line) for line in driver.page(width, height).lines] == [width] * height

@@ -36,7 +36,7 @@ def test_moves():
 def test_calculations_run_on_across_updates_both_ways():
     driver, seen = Driver("linear-neuron"), []
     for direction in [1] * 20 + [-1] * 20:
-        seen.append((driver.wait().number, driver.session.inside))
+        seen.append((driver.wait().number, driver.session.cursor.inside))
         driver.session.move_inside(direction)
     assert seen[21:] == seen[19:0:-1]
     assert (seen[1], seen[20][0], driver.wait().number) == ((1, 0), 2, 0)
@@ -56,10 +56,10 @@ def test_continue_both_ways_and_undo_the_jump():
 def test_play_stops_at_a_breakpoint_and_at_the_end():
     driver = Driver("linear-neuron")
     driver.changes.toggle_breakpoint("update == 1234")
-    driver.session.speed = 7
+    driver.session.playback.gear = 7
     for wanted in (1234, 8000):
         driver.session.play()
-        while driver.wait().is_playing:
+        while driver.wait().playback.is_playing:
             driver.session.tick(0.03)
         assert driver.session.number == wanted
 
@@ -164,7 +164,7 @@ def test_a_sampled_band_is_the_range_of_the_run(last):
 @pytest.mark.parametrize("epochs", [1000, 100_000])
 def test_the_history_of_a_swinging_weight_is_a_band(epochs):
     driver = Driver("xor-failure", [f"train.epochs={epochs}"]).at(4 * epochs)
-    driver.session.show_picture("history")
+    driver.session.choose(picture="history")
     page = driver.page()
     columns, rows = page.places["history"]
     lines = ["".join(span.text for span in page.lines[row]) for row in rows]

@@ -31,7 +31,7 @@ def test_the_key_that_the_dialog_names_applies_the_change():
             assert "Press 1 to apply: --set train.rate=0.3" in await press("w")
             assert "Press 1" in await press("2")
             assert "(edited)" in await press("1")
-            assert app.session.is_at_end and app.session.update["mse"] < 1e-6
+            assert app.session.cursor.is_at_end and app.session.update["mse"] < 1e-6
             assert "not saved" in await press("q")
             await press("escape")
             assert "(edited)" not in await press("u")

@@ -10,21 +10,23 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from deltastep.engine.files.bundled import course
-from deltastep.engine.files.loading import load
-from deltastep.engine.kernel import compiler
-from deltastep.engine.model.scenario import Scenario
+from deltastep.engine.facade import Scenario, course, load, load_in_background
 
-from ..panes.trial import toggle
+from ..panes.table import PANES
 from ..render import palette
+from ..state import selecting
 from ..state.actions import ACTIONS
+from ..state.background import JobKind
 from ..state.changes import Changes
 from ..state.scenario_file import ScenarioFile
 from ..state.session import Session
 from .board import Board
 from .host import Host
 
-TICK = 1 / 30
+TICK = 1 / 30  # seconds between the moves of play
+FILE_CHECK = 0.4  # seconds between looks at the scenario's file
+KERNEL_DELAY = 0.3  # seconds; the first frame goes before the compiled kernel
+PAGE_LINES = 10
 
 
 class DeltastepApp(Host):
@@ -42,13 +44,15 @@ class DeltastepApp(Host):
 
     def __init__(self, scenario: Scenario | None, settings: Sequence[str] = (), at: int = 0) -> None:
         super().__init__()
-        self.settings, self.opens_picker = tuple(settings), scenario is None
-        self.session = session = Session(scenario or load(course()[0]), self._post)
-        self.changes = Changes(session)
+        self.settings = tuple(settings)
+        self.opens_picker = scenario is None
+        self.session = Session(scenario or load(course()[0]), self._post)
+        self.changes = Changes(self.session)
         self.file = ScenarioFile(self.changes, is_in_dialog=lambda: len(self.screen_stack) > 1)
         self.board = Board(self.changes, lambda name: self.call_later(self.action_do, name))
-        self._ticked_at, self._direct = time.monotonic(), self._direct_actions()
-        session.go(at)
+        self._ticked_at = time.monotonic()
+        self._direct = self._direct_actions()
+        self.session.go(at)
         is_dark = self.current_theme.dark
         for dark in (True, False):
             self.register_theme(palette.theme(dark))
@@ -64,31 +68,37 @@ class DeltastepApp(Host):
             "play": session.play,
             "replay": partial(session.play, from_start=True),
             "stop": session.stop,
-            "matrix": session.toggle_matrix,
+            "matrix": partial(selecting.toggle_matrix, session),
             "undo_edit": self.changes.undo_edit,
-            "theme": lambda: setattr(self, "theme", palette.theme(not self.current_theme.dark).name),
+            "theme": self._switch_theme,
         }
-        actions |= {name: partial(session.show_picture, name) for name in ("network", "map", "history")}
+        for name, pane in PANES.items():
+            if pane.key:
+                actions[name] = partial(selecting.toggle_picture, session, name)
+        move_selection = partial(selecting.move_selection, session)
         for forward, back, move, size in (
             ("next", "previous", session.move, 1),
             ("next_calculation", "previous_calculation", session.move_inside, 1),
             ("next_row", "previous_row", session.move_row, 1),
             ("next_epoch", "previous_epoch", session.move_epoch, 1),
             ("faster", "slower", session.change_speed, 1),
-            ("down", "up", session.move_selection, 1),
-            ("page_down", "page_up", session.move_selection, 10),
+            ("down", "up", move_selection, 1),
+            ("page_down", "page_up", move_selection, PAGE_LINES),
             ("next_pane", "previous_pane", self.board.move_focus, 1),
         ):
             actions |= {forward: partial(move, size), back: partial(move, -size)}
         return actions
 
+    def _switch_theme(self) -> None:
+        self.theme = palette.theme(not self.current_theme.dark).name
+
     def compose(self) -> ComposeResult:
         yield self.board
 
     async def on_mount(self) -> None:
-        compiler.load_in_background(delay=0.3)
+        load_in_background(delay=KERNEL_DELAY)
         self._clock = self.set_interval(TICK, self._tick, pause=True)
-        self.set_interval(0.4, self._watch_file)
+        self.set_interval(FILE_CHECK, self._watch_file)
         self.call_after_refresh(self.redraw)
         if self.opens_picker:
             await self.action_do("open")
@@ -111,25 +121,32 @@ class DeltastepApp(Host):
 
     def redraw(self) -> None:
         self.board.redraw()
-        if self.session.is_playing or self.session.jobs.current or self.session.wanted:
+        if self._is_busy():
             self._clock.resume()
+
+    def _is_busy(self) -> bool:
+        session = self.session
+        return bool(session.playback.is_playing or session.jobs.current or session.wanted)
 
     def _tick(self) -> None:
         """Runs only while something plays or works, so an idle app uses no processor."""
-        session, now = self.session, time.monotonic()
+        session = self.session
+        now = time.monotonic()
         session.tick(now - self._ticked_at)
-        self._ticked_at, job = now, session.jobs.current
+        self._ticked_at = now
+        job = session.jobs.current
         if (session.wanted and not job) or (job and job.is_noticeable):
             self.board.redraw()
-        if not (session.is_playing or job or session.wanted):
+        if not self._is_busy():
             self._clock.pause()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action not in ("do", "flip") or len(self.screen_stack) == 1
 
     async def action_do(self, name: str) -> None:
-        job, self.board.key_at = self.session.jobs.current, time.monotonic()
-        if job and job.kind == "search" and job.is_noticeable and name != "quit":
+        self.board.key_at = time.monotonic()
+        job = self.session.jobs.current
+        if job and job.kind is JobKind.SEARCH and job.is_noticeable and name != "quit":
             name = "stop"
         with self.session.surviving():
             if name in self._direct:
@@ -147,7 +164,7 @@ class DeltastepApp(Host):
 
     def action_flip(self, place: int) -> None:
         with self.session.surviving():
-            toggle(self.session, place)
+            selecting.flip_cell(self.session, place)
         self.redraw()
 
     async def action_quit(self) -> None:

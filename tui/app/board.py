@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 
-from rich.cells import cell_len
 from rich.segment import Segment
 from textual import events
 from textual.geometry import Region
@@ -11,13 +10,18 @@ from textual.strip import Strip
 from textual.timer import Timer
 from textual.widget import Widget
 
-from ..panes.page import FOCUSABLE, Page, compose
+from ..panes.page import Page
+from ..panes.table import PANES
 from ..render import palette
 from ..render.drawing import Line
+from ..state import selecting
 from ..state.changes import Changes
+from ..state.painting import paint
+from ..view.clicks import FlipCell, JumpTo, RunAction, Select, SelectRow
 
 FRAME = 0.016  # keys that come faster than this share a paint
 PAUSE = 0.07  # slow figures wait for a pause in the keys, as their thread would slow the paints
+LEFT_BUTTON = 1
 
 
 class Board(Widget):
@@ -26,33 +30,43 @@ class Board(Widget):
 
     def __init__(self, changes: Changes, run: Callable[[str], object]) -> None:
         super().__init__()
-        self.changes, self.session, self.run = changes, changes.session, run
-        self.page, self._strips, self._contents = Page(), list[Strip](), list[object]()
-        self.key_at, self._drawn_at, self._is_due = 0.0, 0.0, False
+        self.changes = changes
+        self.session = changes.session
+        self.run = run
+        self.page = Page()
+        self.key_at = 0.0
+        self._strips: list[Strip] = []
+        self._contents: list[object] = []  # of each strip, to tell which have changed
+        self._drawn_at = 0.0
+        self._is_due = False
         self._pause: Timer | None = None
 
     def redraw(self) -> None:
-        if not self._is_due:
-            wait = self._drawn_at + FRAME - time.monotonic()
-            self._is_due = wait > 0
-            if self._is_due:
-                self.set_timer(wait, self._draw)
-            else:
-                self._draw()
+        if self._is_due:
+            return
+        wait = self._drawn_at + FRAME - time.monotonic()
+        if wait > 0:
+            self._is_due = True
+            self.set_timer(wait, self._draw)
+        else:
+            self._draw()
 
     def _draw(self) -> None:
-        self._is_due, (width, height), is_dark = False, self.size, self.app.current_theme.dark
-        self.session.settle()
-        self.page = compose(self.changes, width, height, self.run)
+        self._is_due = False
+        width, height = self.size
+        is_dark = self.app.current_theme.dark
+        self.page = paint(self.changes, width, height)
         self._start_figures()
-        contents: list[object] = [(is_dark, [span[:2] for span in line]) for line in self.page.lines]
-        if len(contents) != len(self._contents):
-            self._strips, self._contents = [Strip([])] * height, [None] * height
-        for y, (line, new, old) in enumerate(zip(self.page.lines, contents, self._contents, strict=True)):
-            if new != old:
+        if len(self._strips) != height:
+            self._strips = [Strip([])] * height
+            self._contents = [None] * height
+        for y, line in enumerate(self.page.lines):
+            content = (is_dark, [(span.text, span.style) for span in line])
+            if content != self._contents[y]:
+                self._contents[y] = content
                 self._strips[y] = Strip(_segments(line, is_dark), width)
                 self.refresh(Region(0, y, width, 1))
-        self._contents, self._drawn_at = contents, time.monotonic()
+        self._drawn_at = time.monotonic()
 
     def _start_figures(self) -> None:
         if self._pause:  # one timer at a time, however long a key is held
@@ -74,32 +88,36 @@ class Board(Widget):
         return self._strips[y]
 
     def move_focus(self, direction: int) -> None:
-        session = self.session
-        panes = [name for name in FOCUSABLE if name in self.page.places] or ["weights"]
-        session.focus = panes[
-            (panes.index(session.focus) + direction) % len(panes) if session.focus in panes else 0
-        ]
-        session.unit = None if session.focus == "weights" else session.unit
-        if session.focus in ("error", "network", "inputs"):
-            session.move_selection(0)
+        selecting.move_focus(self.session, self.page.places, direction)
+
+    def _focusable_at(self, event: events.MouseEvent) -> str | None:
+        name = self.page.pane_at(event.x, event.y)
+        return name if name and PANES[name].is_focusable else None
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
-        if (pane := self.page.pane_at(event.x, event.y)) in FOCUSABLE:
-            self.session.focus = pane
-        self._click(event.x, event.y)
+        if pane := self._focusable_at(event):
+            self.session.choose(focus=pane)
+        match self.page.click_at(event.x, event.y):
+            case Select(chosen):
+                selecting.select(self.session, chosen)
+            case SelectRow(row):
+                selecting.select_row(self.session, row)
+            case FlipCell(place):
+                selecting.flip_cell(self.session, place)
+            case JumpTo(number):
+                self.session.jump(number)
+            case RunAction(name):
+                self.run(name)
+        self.redraw()
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
-        if event.button == 1 and event.y == len(self.page.lines) - 2:  # dragging along the timeline
+        """A drag along the timeline is one jump to undo, which its first click has recorded."""
+        click = self.page.click_at(event.x, event.y)
+        if event.button == LEFT_BUTTON and isinstance(click, JumpTo):
             jumps = self.session.jumps
-            self._click(event.x, event.y)
+            self.session.jump(click.number)
             self.session.jumps = jumps
-
-    def _click(self, x: int, y: int) -> None:
-        for span in self.page.lines[y] if 0 <= y < len(self.page.lines) else []:
-            if 0 <= x < cell_len(span.text) and span.click:
-                span.click()
-            x -= cell_len(span.text)
-        self.redraw()
+            self.redraw()
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
         self._scroll(event, 1)
@@ -108,8 +126,10 @@ class Board(Widget):
         self._scroll(event, -1)
 
     def _scroll(self, event: events.MouseEvent, by: int) -> None:
-        pane = self.page.pane_at(event.x, event.y)
-        self.session.scroll(pane, by) if pane in FOCUSABLE else self.session.move(by)
+        if pane := self._focusable_at(event):
+            selecting.scroll(self.session, pane, by)
+        else:
+            self.session.move(by)
         self.redraw()
 
 

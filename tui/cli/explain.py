@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from deltastep.engine import InputError, Timeline
+from deltastep.engine.common.errors import InputError
 from deltastep.engine.common.numbers import MOST_UPDATES
-from deltastep.engine.explain import worked_solution
+from deltastep.engine.facade import Timeline, worked_solution
 
 from . import output
 

@@ -11,7 +11,7 @@ from click.shell_completion import CompletionItem
 
 from deltastep.engine.common.errors import InputError
 from deltastep.engine.common.numbers import END, read_count
-from deltastep.engine.files.bundled import course, describe
+from deltastep.engine.facade import chapters, course, describe
 
 from . import process
 
@@ -21,9 +21,10 @@ class Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         is_own = bool(args) and args[0] in (*self.commands, "-h", "--help", "--version")
-        return super().parse_args(
-            ctx, args if is_own or (ctx.resilient_parsing and not args) else ["open", *args]
-        )
+        is_completing_the_command = ctx.resilient_parsing and not args
+        if not (is_own or is_completing_the_command):
+            args = ["open", *args]
+        return super().parse_args(ctx, args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -46,11 +47,15 @@ class UpdateNumber(click.ParamType):  # type: ignore[type-arg]
 def _scenarios(_: click.Context, __: object, incomplete: str) -> list[CompletionItem]:
     """Bash drops words as soon as it is asked for files, so files are listed here too."""
     folder, stem = os.path.split(incomplete)
-    paths = sorted(Path(folder or ".").glob("*")) if Path(folder or ".").is_dir() else []
-    files = [
-        p for p in paths if p.name.startswith(stem) and (p.is_dir() or p.suffix in (".yaml", ".yml", ".json"))
-    ]
-    names = [*course(), *(os.path.join(folder, p.name) + "/" * p.is_dir() for p in files if p.name[0] != ".")]  # noqa: PTH118
+    names = list(course())
+    for path in sorted(Path(folder).glob("*")) if Path(folder).is_dir() else []:
+        if path.name.startswith(".") or not path.name.startswith(stem):
+            continue
+        name = os.path.join(folder, path.name)  # noqa: PTH118  (pathlib would drop a typed ./)
+        if path.is_dir():
+            names.append(f"{name}/")
+        elif path.suffix in (".yaml", ".yml", ".json"):
+            names.append(name)
     return [CompletionItem(name) for name in names if name.startswith(incomplete)]
 
 
@@ -100,8 +105,12 @@ def open_(scenario: str | None, settings: tuple[str, ...], at: int) -> None:
 @settings_option
 def list_(settings: tuple[str, ...]) -> None:
     """List the bundled lessons."""
-    for name in course():
-        click.echo(f"{name:<17} {describe(name)}")
+    width = max(map(len, course())) + 1
+    for title, lessons in chapters().items():
+        if sys.stdout.isatty():  # a program that reads the list gets one line for each lesson
+            click.secho(title if lessons[0] == course()[0] else f"\n{title}", bold=True)
+        for name in lessons:
+            click.echo(f"{name:<{width}} {describe(name)}")
 
 
 @cli.command()
@@ -218,7 +227,7 @@ def schema() -> None:
     """Print the JSON Schema of scenario files, for editors."""
     import json
 
-    from deltastep.engine.files.reading.schema import json_schema
+    from deltastep.engine.facade import json_schema
 
     click.echo(json.dumps(json_schema(), indent=2))
 

@@ -10,12 +10,17 @@ from typing import Any
 import click
 
 from deltastep.engine.common.errors import InputError, Problem
-from deltastep.engine.files.loading import from_text
-from deltastep.engine.files.reading.table import Hints
-from deltastep.engine.files.reading.text import printable
-from deltastep.engine.files.saving import save
-from deltastep.engine.files.starter import STARTER, Draft, Wishes, for_data
-from deltastep.engine.model.parts import Source
+from deltastep.engine.facade import (
+    STARTER,
+    Draft,
+    Hints,
+    Source,
+    Wishes,
+    for_data,
+    from_text,
+    printable,
+    save,
+)
 
 from .output import status_line, write
 from .shell import command_line

@@ -3,9 +3,11 @@
 import sys
 from collections.abc import Sequence
 
-from deltastep.engine import InputError
+from deltastep.engine.common.errors import InputError
 
 from .output import read_scenario
+
+TURN_SECONDS = 0.0005  # while a thread works, the screen waits this long for each turn
 
 
 def open_app(name: str | None, settings: Sequence[str], at: int) -> None:
@@ -17,6 +19,5 @@ def open_app(name: str | None, settings: Sequence[str], at: int) -> None:
     from ..app.app import DeltastepApp
     from ..app.running import run_to_the_end
 
-    # While a thread works, the screen waits this long for each turn.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(TURN_SECONDS)
     sys.exit(run_to_the_end(DeltastepApp(scenario, settings, at)))

@@ -12,10 +12,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TextIO
 
-from deltastep.engine import Scenario, Timeline, load
 from deltastep.engine.common.waiting import watched
+from deltastep.engine.facade import Scenario, Timeline, load
 
-QUIET_SECONDS, REFRESH_SECONDS = 0.5, 0.1
+QUIET_SECONDS = 0.5  # shorter work shows no status line
+REFRESH_SECONDS = 0.1
 
 
 def write(lines: Iterable[str]) -> None:

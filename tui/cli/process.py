@@ -10,7 +10,8 @@ import click
 
 from deltastep.engine.common.errors import InputError
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT = 2
+INTERRUPTED = 130
 # Windows reports a pipe whose reader has gone as an invalid argument.
 _NO_READER = (errno.EPIPE, errno.EINVAL, errno.EBADF)
 

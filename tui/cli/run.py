@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from deltastep.engine import Timeline, Update
-from deltastep.engine.analysis.expectations import Outcome, check_expectations
-from deltastep.engine.analysis.predictions import test_rows
 from deltastep.engine.common.errors import counted, listed
 from deltastep.engine.common.numbers import plain
+from deltastep.engine.facade import Outcome, Timeline, Update, check_expectations, test_rows
 
 from . import output
 
-MOST_PARAMETERS, MOST_TEST_ROWS = 100, 12
+MOST_PARAMETERS = 100  # of more, only the first few are printed
+FIRST_PARAMETERS = 10
+MOST_TEST_ROWS = 12
 
 
 def run(name: str, settings: Sequence[str], as_json: bool) -> int:
@@ -23,13 +23,14 @@ def run(name: str, settings: Sequence[str], as_json: bool) -> int:
         lines = [output.as_json(update)] if as_json else list(_report(timeline, update, outcomes))
     output.write(lines)
     failures = [outcome for outcome in outcomes if not outcome.holds]
-    for outcome in failures if as_json else []:
-        output.tell(_outcome(outcome).strip())
+    if as_json:
+        for outcome in failures:
+            output.tell(_outcome(outcome).strip())
     if failures:
         output.tell(f"{len(failures):,} of {counted(len(outcomes), 'expectation')} failed.")
     if timeline.ending == "diverged":
         output.tell(output.divergence(timeline))
-    return int(bool(failures) or timeline.ending == "diverged")
+    return 1 if failures or timeline.ending == "diverged" else 0
 
 
 def _outcome(outcome: Outcome) -> str:
@@ -37,7 +38,7 @@ def _outcome(outcome: Outcome) -> str:
 
 
 def _report(timeline: Timeline, update: Update, outcomes: list[Outcome]) -> Iterator[str]:
-    scenario, layout = timeline.scenario, timeline.layout
+    scenario = timeline.scenario
     ending = {"until": f", until {scenario.train.until}", "diverged": ", diverged"}.get(timeline.ending, "")
     yield (
         f"{scenario.title}: {counted(update.number, 'update')} in {counted(update['epoch'], 'epoch')}{ending}"
@@ -47,31 +48,34 @@ def _report(timeline: Timeline, update: Update, outcomes: list[Outcome]) -> Iter
     if scenario.dataset and scenario.dataset.totals:
         yield f"Left out as totals: line {listed(scenario.dataset.totals)}"
     yield "\nParameters"
-    shown = list(
-        islice(layout.parameters(), MOST_PARAMETERS if layout.parameter_count <= MOST_PARAMETERS else 10)
-    )
-    width = max(len(parameter.name) for parameter in shown)
-    for parameter in shown:
-        value = plain(update[parameter.name])
-        yield (
-            f"  {parameter.name:<{width}} {value if value[0] == '-' else ' ' + value:<15} "
-            f"{layout.link(parameter)}"
-        )
-    if len(shown) < layout.parameter_count:
-        yield f"  and {layout.parameter_count - len(shown):,} more; --json has them all"
+    yield from _parameters(update)
     yield ""
-    yield from (f"{name:<14} {plain(update[name])}" for name in layout.measures)
+    yield from (f"{name:<14} {plain(update[name])}" for name in timeline.layout.measures)
     if len(scenario.test):
         yield "\nTest rows"
-        for trial in test_rows(
-            timeline.scenario, update.after, range(min(len(scenario.test), MOST_TEST_ROWS))
-        ):
-            line = f"  {trial.inputs} → {trial.prediction}" + (
-                f"  (target {trial.target})" if trial.target else ""
-            )
-            yield line.replace("−", "-")
-        if len(scenario.test) > MOST_TEST_ROWS:
-            yield f"  and {len(scenario.test) - MOST_TEST_ROWS:,} more"
+        yield from _test_rows(timeline, update)
     if outcomes:
         yield "\nExpectations"
         yield from map(_outcome, outcomes)
+
+
+def _parameters(update: Update) -> Iterator[str]:
+    layout = update.layout
+    count = layout.parameter_count
+    shown = list(islice(layout.parameters(), count if count <= MOST_PARAMETERS else FIRST_PARAMETERS))
+    width = max(len(parameter.name) for parameter in shown)
+    for parameter in shown:
+        value = update[parameter.name]
+        text = plain(value) if value < 0 else f" {plain(value)}"
+        yield f"  {parameter.name:<{width}} {text:<15} {layout.link(parameter)}"
+    if len(shown) < count:
+        yield f"  and {count - len(shown):,} more; --json has them all"
+
+
+def _test_rows(timeline: Timeline, update: Update) -> Iterator[str]:
+    count = len(timeline.scenario.test)
+    for trial in test_rows(timeline.scenario, update.after, range(min(count, MOST_TEST_ROWS))):
+        target = f"  (target {trial.target})" if trial.target else ""
+        yield f"  {trial.inputs} → {trial.prediction}{target}".replace("−", "-")
+    if count > MOST_TEST_ROWS:
+        yield f"  and {count - MOST_TEST_ROWS:,} more"

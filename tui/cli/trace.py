@@ -9,14 +9,22 @@ from functools import lru_cache
 from io import StringIO
 from typing import Any
 
-from deltastep.engine import InputError, Timeline
+from deltastep.engine.common.errors import InputError
 from deltastep.engine.common.numbers import MOST_UPDATES, plain
-from deltastep.engine.run.trace import Unchanged, trace
+from deltastep.engine.facade import Timeline, Unchanged, trace
 
 from . import output
 
 POSITIONS = ("update", "epoch", "row")
 CHEAP_ROWS = 1000  # with more, the figures over all rows are printed only when asked for
+REMEMBERED = 64  # texts for `unchanged`, which mostly repeats
+# What a table holds unasked
+TABLE_INPUTS = 4
+TABLE_OUTPUTS = 2
+TABLE_PARAMETERS = 10
+TABLE_REASONS = 8
+POSITION_WIDTH = 7
+NUMBER_WIDTH = 13
 
 
 def print_trace(
@@ -50,11 +58,22 @@ def _chosen(timeline: Timeline, only: Sequence[str]) -> list[str]:
 
 
 def _usual(timeline: Timeline, style: str) -> list[str]:
-    layout, scenario = timeline.layout, timeline.scenario
+    layout = timeline.layout
+    scenario = timeline.scenario
     if style == "table":  # for people, so only what fits
-        outputs = [f"{kind}_{unit}" for unit in layout.outputs[:2] for kind in ("out", "error")]
-        parameters = [layout.parameter(number).name for number in range(min(layout.parameter_count, 10))]
-        return [*POSITIONS, *layout.inputs[:4], *outputs, *parameters, "loss", "running_mse", "unchanged"]
+        outputs = [f"{kind}_{unit}" for unit in layout.outputs[:TABLE_OUTPUTS] for kind in ("out", "error")]
+        parameters = [
+            layout.parameter(number).name for number in range(min(layout.parameter_count, TABLE_PARAMETERS))
+        ]
+        return [
+            *POSITIONS,
+            *layout.inputs[:TABLE_INPUTS],
+            *outputs,
+            *parameters,
+            "loss",
+            "running_mse",
+            "unchanged",
+        ]
     is_cheap = len(scenario.data) + len(scenario.test) <= CHEAP_ROWS * scenario.batch
     return [name for name in layout.names() if is_cheap or name not in layout.measures] + ["unchanged"]
 
@@ -71,7 +90,7 @@ def _lines(
         if name == "unchanged":
             columns.append(map(reasons, column))
         elif name in POSITIONS:
-            columns.append([str(int(value)) if value == value else number(value) for value in column])
+            columns.append([number(value) if math.isnan(value) else str(int(value)) for value in column])
         else:
             columns.append(map(number if number is plain or not math.isfinite(sum(column)) else repr, column))
     return zip(*columns, strict=True)
@@ -88,12 +107,21 @@ def _pairs(unchanged: Unchanged) -> str:
     return " ".join(f"{name}:{reason}" for name, reason in unchanged)
 
 
+def _first_pairs(unchanged: Unchanged) -> str:
+    text = _pairs(unchanged[:TABLE_REASONS])
+    return f"{text} …" if len(unchanged) > TABLE_REASONS else text
+
+
 def _csv(names: Sequence[str], parts: Iterator[list[list[Any]]]) -> Iterator[str]:
     yield _spreadsheet_cells(names)
-    reasons = lru_cache(64)(lambda unchanged: _spreadsheet_cells([_pairs(unchanged)]) if unchanged else "")
+    reasons = lru_cache(REMEMBERED)(
+        lambda unchanged: _spreadsheet_cells([_pairs(unchanged)]) if unchanged else ""
+    )
     for part in parts:
         yield "\n".join(
-            map(",".join, _lines(names, part, lambda value: repr(value) if value == value else "", reasons))
+            map(
+                ",".join, _lines(names, part, lambda value: "" if math.isnan(value) else repr(value), reasons)
+            )
         )
 
 
@@ -103,20 +131,18 @@ def _jsonl(names: Sequence[str], parts: Iterator[list[list[Any]]]) -> Iterator[s
         + ", ".join(json.dumps(name, ensure_ascii=False).replace("%", "%%") + ": %s" for name in names)
         + "}"
     )
-    reasons = lru_cache(64)(lambda unchanged: json.dumps(dict(unchanged), ensure_ascii=False))
+    reasons = lru_cache(REMEMBERED)(lambda unchanged: json.dumps(dict(unchanged), ensure_ascii=False))
     for part in parts:
         lines = _lines(names, part, lambda value: repr(value) if math.isfinite(value) else "null", reasons)
         yield "\n".join(template % line for line in lines)
 
 
 def _table(names: Sequence[str], parts: Iterator[list[list[Any]]]) -> Iterator[str]:
-    widths = [max(len(name), 7 if name in POSITIONS else 13) for name in names]
+    widths = [max(len(name), POSITION_WIDTH if name in POSITIONS else NUMBER_WIDTH) for name in names]
     template = " ".join(
         " %s" if name == "unchanged" else f"%{width}s" for name, width in zip(names, widths, strict=True)
     )
     yield template % tuple(names)
     for part in parts:
-        lines = _lines(
-            names, part, plain, lambda unchanged: _pairs(unchanged[:8]) + " …" * (len(unchanged) > 8)
-        )
+        lines = _lines(names, part, plain, _first_pairs)
         yield "\n".join((template % line).rstrip() for line in lines)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from textwrap import wrap
 
-from deltastep.engine import Timeline
 from deltastep.engine.diagnose import Finding, diagnose
+from deltastep.engine.facade import Timeline
 
 from . import output
 from .shell import command_line

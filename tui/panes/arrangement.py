@@ -1,122 +1,151 @@
 """Where each pane goes in a terminal of a given size. Stepping through updates never moves them."""
 
-from dataclasses import dataclass
+from enum import Enum, auto
 
-from ..state.session import Session
-from . import inputs
+from ..render.drawing import frame_size
+from ..render.splits import Split, across, down
+from ..view.view import View
+from . import error, inputs
+from .table import PANES, Place, pane_at
 
-LEFT_WIDTH, SIDE_WIDTH, ERROR_WIDTH, MSE_WIDTH, GAP = 84, 34, 50, 27, 2
+# Columns
+LEFT_WIDTH = 84
+WIDEST_LEFT = 110
+SIDE_WIDTH = 34
+ERROR_WIDTH = 50
+LEAST_INPUTS_WIDTH = 20
+CORNER_WIDTH = 27
+CORNER_FROM = 60  # anything narrower has no corner pane
+GAP = 2  # between panes that have no boxes
+# Lines
+BOXED_FROM = 26
+LEAST_CORNER_HEIGHT = 9  # in the side column
+LEAST_SPARE = 5  # for a picture
+FEW_PARAMETERS = 12  # a network this small gets more lines for them, at the cost of the arithmetic
 
 
-@dataclass(frozen=True)
-class Split:
-    """Parts side by side or one above the other, each with its size in that direction."""
-
-    across: bool
-    parts: list[tuple[int, "Split | str"]]
-
-
-def across(*parts: tuple[int, Split | str]) -> Split:
-    return Split(True, [part for part in parts if part[0] > 0])
-
-
-def down(*parts: tuple[int, Split | str]) -> Split:
-    return Split(False, [part for part in parts if part[0] > 0])
+class Band(Enum):
+    TOP = auto()
+    MIDDLE = auto()
+    BOTTOM = auto()
+    SPARE = auto()
 
 
 def is_boxed(width: int, height: int) -> bool:
-    return width >= LEFT_WIDTH and height >= 26
+    return width >= LEFT_WIDTH and height >= BOXED_FROM
 
 
-def _share(room: int, *wishes: tuple[str, int]) -> dict[str, int]:
-    """Grant wishes in order while there is room. A later wish for the same part raises its size."""
-    sizes = dict.fromkeys((name for name, _ in wishes), 0)
-    for name, size in wishes:
-        granted = max(min(size - sizes[name], room), 0)
-        sizes[name], room = sizes[name] + granted, room - granted
+def _share(room: int, wishes: list[tuple[Band, int]]) -> dict[Band, int]:
+    """Grant wishes in order while there is room. A later wish for the same band raises its size."""
+    sizes = dict.fromkeys(Band, 0)
+    for band, size in wishes:
+        granted = max(min(size - sizes[band], room), 0)
+        sizes[band] += granted
+        room -= granted
     return sizes
 
 
-def arrange(session: Session, width: int, height: int) -> Split:
+def arrange(view: View, width: int, height: int) -> Split:
     """`height` is what the header, the note, the timeline and the footer leave."""
-    scenario, boxed = session.scenario, is_boxed(width, height)
-    if not (boxed and width >= LEFT_WIDTH + SIDE_WIDTH):
-        return _Column(session, width, boxed, []).arranged(height)
-    has_map = len(scenario.given_inputs) <= 2 and len(scenario.data) > 2
-    usual = ["network", *(["map"] if has_map else ["try"] if len(scenario.test) else [])]
-    pictures = [session.picture] if session.picture else usual
-    mse = height // 2 if pictures == ["network"] else max(height // 3, 9)
-    sizes = [(height - mse + place) // len(pictures) for place in range(len(pictures))]
-    side = down(*zip(sizes, pictures, strict=True), (mse, "mse"))
-    left = min(max(LEFT_WIDTH, width * 11 // 20), 110)
-    return across((left, _Column(session, left, boxed, pictures).arranged(height)), (width - left, side))
+    boxed = is_boxed(width, height)
+    if not boxed or width < LEFT_WIDTH + SIDE_WIDTH:
+        return _Column(view, width, boxed, []).arranged(height)
+    usual = [name for name, pane in PANES.items() if pane.is_at_the_side(view)]
+    pictures = [view.selection.picture] if view.selection.picture else usual
+    left = min(max(LEFT_WIDTH, width * 11 // 20), WIDEST_LEFT)
+    column = _Column(view, left, boxed, pictures).arranged(height)
+    return across((left, column), (width - left, _side_column(pictures, height)))
+
+
+def _side_column(pictures: list[str], height: int) -> Split:
+    # The diagram alone gains little from more than half the height.
+    corner = height // 2 if pictures == ["network"] else max(height // 3, LEAST_CORNER_HEIGHT)
+    sizes = [(height - corner + place) // len(pictures) for place in range(len(pictures))]
+    return down(*zip(sizes, pictures, strict=True), (corner, pane_at(Place.CORNER).name))
 
 
 class _Column:
     """Inputs and error, the weights, and the arithmetic. Without a side column it holds the pictures too."""
 
-    def __init__(self, session: Session, width: int, boxed: bool, at_the_side: list[str]) -> None:
-        self.session, self.width, self.boxed, self.at_the_side = session, width, boxed, at_the_side
-        self.scenario, self.frame = session.scenario, 1 + boxed
-        self.is_reading = session.inside is not None or session.focus == "why" or session.unit is not None
+    def __init__(self, view: View, width: int, boxed: bool, at_the_side: list[str]) -> None:
+        self.view = view
+        self.scenario = view.scenario
+        self.width = width
+        self.boxed = boxed
+        self.at_the_side = at_the_side
+        self.frame = frame_size(boxed)
+        self.bottom_pane = pane_at(Place.BOTTOM).name
+        selection = view.selection
+        self.is_reading = (
+            not view.is_whole or selection.focus == self.bottom_pane or selection.unit is not None
+        )
 
     def arranged(self, height: int) -> Split:
-        picture, extras = "" if self.at_the_side else self.session.picture, self._extras()
+        picture = None if self.at_the_side else self.view.selection.picture
+        extras = self._extras()
         top, middle, bottom, spare = self._heights(height, has_extras=bool(extras))
-        upper = self._pair("inputs", "error", self.width - self._inputs_width())
-        if picture in ("map", "try"):
-            return down((top, upper), (middle + bottom + spare, self._beside_mse(picture)))
-        if picture:  # it takes the weights' place, and what the arithmetic can spare
-            least = min(bottom, self.frame + (6 if self.is_reading else 4))
-            middle, bottom, spare = middle + bottom + spare - least, least, 0
-        lower = "why" if self.is_reading and not self.boxed else self._beside_mse("why")
+        below_top = middle + bottom + spare
+        upper = self._pair(
+            pane_at(Place.TOP_LEFT).name, pane_at(Place.TOP_RIGHT).name, self.width - self._inputs_width()
+        )
+        if picture and PANES[picture].place is Place.OVER_MIDDLE_AND_BOTTOM:
+            return down((top, upper), (below_top, self._beside_corner(picture)))
+        is_full_width = self.is_reading and not self.boxed
+        lower = self.bottom_pane if is_full_width else self._beside_corner(self.bottom_pane)
+        if picture:  # it also takes what the arithmetic can spare
+            least = min(bottom, self.frame.lines + (6 if self.is_reading else 4))
+            return down((top, upper), (below_top - least, picture), (least, lower))
         extra = self._pair(extras[0], extras[1], self.width // 2) if len(extras) > 1 else "".join(extras)
-        return down((top, upper), (middle, picture or "weights"), (bottom, lower), (spare, extra))
+        return down((top, upper), (middle, pane_at(Place.MIDDLE).name), (bottom, lower), (spare, extra))
 
     def _pair(self, first: str, second: str, second_width: int) -> Split:
         """Panes without boxes get a gap, which comes out of the second's width."""
         gap = 0 if self.boxed else GAP
-        return across((self.width - second_width, first), (gap, ""), (second_width - gap, second))
+        return across((self.width - second_width, first), (gap, None), (second_width - gap, second))
 
-    def _beside_mse(self, pane: str) -> Split | str:
-        if self.at_the_side or self.width < 60:
+    def _beside_corner(self, pane: str) -> Split | str:
+        if self.at_the_side or self.width < CORNER_FROM:
             return pane
-        return self._pair(pane, "mse", max(MSE_WIDTH, self.width // 3) + (4 if self.boxed else GAP))
+        width = max(CORNER_WIDTH, self.width // 3) + (self.frame.columns or GAP)
+        return self._pair(pane, pane_at(Place.CORNER).name, width)
 
     def _extras(self) -> list[str]:
-        """Pictures for any height that is left over."""
-        can_try = len(self.scenario.test) > 0 or self.session.trial is not None
-        shown = [*self.at_the_side, self.session.picture]
-        return [name for name in ("history", *["try"] * can_try, "network") if name not in shown][:2]
+        """Up to two pictures, for any height that is left over."""
+        shown = [*self.at_the_side, self.view.selection.picture]
+        fillers = [name for name, pane in reversed(PANES.items()) if pane.fills_spare_room(self.view)]
+        return [name for name in fillers if name not in shown][:2]
 
     def _inputs_width(self) -> int:
-        sides = 4 * self.boxed
-        wanted = inputs.wanted_width(self.scenario) + sides
-        if wanted <= self.width // 2:
-            return max(wanted, 20 + sides)
+        sides = self.frame.columns
+        wanted = inputs.wanted_width(self.scenario)
+        if wanted is not None and wanted + sides <= self.width // 2:
+            return max(wanted, LEAST_INPUTS_WIDTH) + sides
         return max(self.width - ERROR_WIDTH - (sides or GAP), self.width * 3 // 8)
 
-    def _top_lines(self) -> int:
-        """What the inputs and the error could use."""
-        scenario, outputs = self.scenario, len(self.scenario.layout.outputs)
-        error = outputs + 1 if outputs > 1 else 3 + (scenario.layers[-1].activation != "linear")
-        if scenario.grid:
-            return max(error, len(scenario.given_inputs) // scenario.grid)
-        is_table = inputs.wanted_width(scenario) < self.width // 2
-        return max(error, len(scenario.data) if is_table else min(max(len(scenario.inputs) + 1, 4), 8))
-
-    def _heights(self, height: int, has_extras: bool) -> tuple[int, int, int, int]:
-        session, top = self.session, self._top_lines()
-        matrix = session.layout.blocks[session.parameter.layer].units + 1
-        weights = max(matrix if session.is_matrix else session.layout.parameter_count, 3)
-        fewest = 9 if weights <= 12 and not self.is_reading else 6
-        sizes = _share(
-            height - 3 * self.frame,
-            *[("weights", 2), ("top", 3), ("why", 4), ("weights", min(weights, fewest))],
-            *[("top", min(top, 4)), ("why", 7 if self.boxed or self.is_reading else 6)],
-            *[("weights", min(weights, 13)), ("top", min(top, 6)), ("why", 8)],
-            *[("top", min(top, 9)), ("weights", min(weights, 24)), ("spare", height)],
-        )
-        spare = sizes["spare"] if has_extras and sizes["spare"] >= 5 + self.frame else 0
-        sizes["weights" if weights > sizes["weights"] else "why"] += sizes["spare"] - spare
-        return sizes["top"] + self.frame, sizes["weights"] + self.frame, sizes["why"] + self.frame, spare
+    def _heights(self, height: int, has_extras: bool) -> list[int]:
+        """Of each band, with its frame."""
+        layout = self.view.layout
+        selection = self.view.selection
+        top = max(error.wanted_height(self.scenario), inputs.wanted_height(self.scenario, self.width // 2))
+        matrix = layout.blocks[selection.parameter.layer].units + 1
+        weights = max(matrix if selection.is_matrix else layout.parameter_count, 3)
+        wishes = [  # in lines, the most needed first
+            (Band.MIDDLE, 2),
+            (Band.TOP, 3),
+            (Band.BOTTOM, 4),
+            (Band.MIDDLE, min(weights, 9 if weights <= FEW_PARAMETERS and not self.is_reading else 6)),
+            (Band.TOP, min(top, 4)),
+            (Band.BOTTOM, 7 if self.boxed or self.is_reading else 6),
+            (Band.MIDDLE, min(weights, 13)),
+            (Band.TOP, min(top, 6)),
+            (Band.BOTTOM, 8),
+            (Band.TOP, min(top, 9)),
+            (Band.MIDDLE, min(weights, 24)),
+            (Band.SPARE, height),
+        ]
+        sizes = _share(height - 3 * self.frame.lines, wishes)
+        spare = sizes.pop(Band.SPARE)
+        if not has_extras or spare < LEAST_SPARE + self.frame.lines:
+            sizes[Band.MIDDLE if weights > sizes[Band.MIDDLE] else Band.BOTTOM] += spare
+            spare = 0
+        return [*(size + self.frame.lines for size in sizes.values()), spare]

@@ -1,29 +1,47 @@
 """The outputs against their targets, and the loss before and after the update."""
 
-from functools import partial
-
 import numpy as np
 from rich.cells import cell_len
 
 from deltastep.engine.common.numbers import show
-from deltastep.engine.explain.terms import Style
+from deltastep.engine.facade import Layer, Scenario, Style, worst_output
 
 from ..render.drawing import (
+    MEASURED,
+    NUMBER_MARGIN,
     Drawing,
     Line,
     Span,
+    decimals_for,
     fit,
+    hidden_counts,
     left,
-    more,
     number,
     paragraph,
     restyled,
     sign_style,
     window,
 )
-from ..state.view import View
+from ..view.clicks import Select
+from ..view.view import View
 
 UNKNOWN = Span("?", "accent bold")
+LABEL_WIDTH = 7
+RESULT_WIDTH = 16  # with its equals sign
+WIDEST_FORMULA = 44
+SHORTER_DECIMALS = (4, 2)  # for a sum that does not fit in full
+# With several outputs
+NUMBERS_WIDTH = 37  # names get what this leaves
+LEAST_NAME_WIDTH = 3
+TARGET_DECIMALS = 4
+TARGETS_MEASURED = 20  # rows and columns
+
+
+def wanted_height(scenario: Scenario) -> int:
+    outputs = len(scenario.layout.outputs)
+    if outputs > 1:
+        return outputs + 1
+    return 3 if _passes_its_net(scenario.layers[-1]) else 4
 
 
 def draw(view: View, width: int, height: int) -> Drawing:
@@ -34,138 +52,157 @@ def draw(view: View, width: int, height: int) -> Drawing:
     return _several_outputs(view, width, height)
 
 
+def _passes_its_net(layer: Layer) -> bool:
+    return layer.activation == "linear"
+
+
 def _which_row(view: View) -> str:
     """Named where it could be mistaken: in a batch, or while another row is chosen."""
-    row = int(view.update.rows[view.place])
-    return f"row {row + 1:,}" if view.scenario.batch > 1 or view.session.shown_row != row else ""
+    row = int(view.update.rows[view.place_in_batch])
+    return f"row {row + 1:,}" if view.scenario.batch > 1 or view.shown_row != row else ""
 
 
-def _value(value: float, is_known: bool, *, signed: bool = False) -> Span:
-    return (
-        Span(show(value, signed=signed), f"{sign_style(value)} bold" if signed else "")
-        if is_known
-        else UNKNOWN
-    )
+def _value(value: float, is_known: bool) -> Span:
+    return Span(show(value)) if is_known else UNKNOWN
+
+
+def _line(label: str, formula: str, room: int, result: Span, sign: str = "=") -> Line:
+    return [
+        Span(label.ljust(LABEL_WIDTH), "dim"),
+        Span(left(formula, room)),
+        Span(f" {sign} ", "dim"),
+        result,
+    ]
+
+
+def _first_to_fit(formulas: list[str], room: int) -> str:
+    return next((formula for formula in formulas if cell_len(formula) <= room), "")
+
+
+def _net_line(view: View, label: str, room: int, result: Span) -> Line:
+    """With its numbers if they fit, rounded if they must be, and else in words."""
+    last = view.row.last
+    if last == 0 or view.knows("net", last):
+        terms = view.row.net(last, 0).right
+        styles = [Style(numbers=True), *(Style(numbers=True, decimals=each) for each in SHORTER_DECIMALS)]
+        sums = [style.write(terms).replace(" × ", "×") for style in styles]
+        if formula := _first_to_fit(sums, room):
+            return _line(label, formula, room, result, "=" if formula == sums[0] else "≈")
+    layer = view.scenario.layers[-1]
+    words = "Σ weight × input"
+    if layer.bias is not None:
+        words += " − θ" if layer.threshold else " + b"
+    return _line(label, _first_to_fit([words], room), room, result)
+
+
+def _output_formulas(view: View) -> list[str]:
+    layer = view.scenario.layers[-1]
+    formulas = [f"{layer.activation}(net)"]
+    if view.knows("net", view.row.last):
+        net = view.row.value("net", view.row.last, 0).value
+        formulas.insert(0, f"{layer.activation}({show(net)})")
+    return formulas
+
+
+def _bracketed(value: float) -> str:
+    return f"({show(value)})" if value < 0 else show(value)
 
 
 def _one_output(view: View, width: int, height: int) -> list[Line]:
-    row, last, activation = view.row, view.row.last, view.scenario.layers[-1].activation
-    net, out, target, error = (row.value(kind, last, 0).value for kind in ("net", "out", "target", "error"))
-    has_net, has_out, has_error = (view.knows(kind, last) for kind in ("net", "out", "error"))
-    is_linear = activation == "linear"
-    room = max(min(width - 8 - 15, 44), 0)
-
-    def line(label: str, formulas: list[str], result: Span) -> Line:
-        """With the first formula that fits."""
-        formula = next((each for each in formulas if cell_len(each) <= room), "")
-        sign = " ≈ " if formula in sums[1:] and formula != sums[0] else " = "
-        return [Span(f"{label:<7}", "dim"), Span(left(formula, room)), Span(sign, "dim"), result]
-
-    weighted = "Σ weight × input" + (
-        ""
-        if view.scenario.layers[-1].bias is None
-        else " − θ"
-        if view.scenario.layers[-1].threshold
-        else " + b"
+    last = view.row.last
+    net, out, target, error = (
+        view.row.value(kind, last, 0).value for kind in ("net", "out", "target", "error")
     )
-    terms = row.net(last, 0).right
-    sums = [
-        Style(True, decimals=d).write(terms).replace(" × ", "×") for d in (9, 4, 2) if has_net or not last
-    ]
-    lines = [
-        line(
-            "output" if is_linear else "net",
-            [*sums, weighted],
-            _value(net, has_out if is_linear else has_net),
-        )
-    ]
-    if not is_linear:
-        lines.append(
-            line(
-                "output",
-                [f"{activation}({show(net)})"] * has_net + [f"{activation}(net)"],
-                _value(out, has_out),
-            )
-        )
-    shown_out = "?" if not has_out else f"({show(out)})" if out < 0 else show(out)
+    has_out = view.knows("out", last)
+    room = max(min(width - LABEL_WIDTH - RESULT_WIDTH, WIDEST_FORMULA), 0)
+    if _passes_its_net(view.scenario.layers[-1]):
+        lines = [_net_line(view, "output", room, _value(net, has_out))]
+    else:
+        lines = [
+            _net_line(view, "net", room, _value(net, view.knows("net", last))),
+            _line("output", _first_to_fit(_output_formulas(view), room), room, _value(out, has_out)),
+        ]
+    formulas = [f"{show(target)} − {_bracketed(out) if has_out else '?'}", "target − output"]
+    result = Span(show(error, signed=True), f"{sign_style(error)} bold")
     lines.append(
-        line(
-            "error",
-            [f"{show(target)} − {shown_out}", "target − output"],
-            _value(error, has_error, signed=True),
-        )
+        _line("error", _first_to_fit(formulas, room), room, result if view.knows("error", last) else UNKNOWN)
     )
-    unit = view.layout.units[view.layout.outputs[0]]
-    return [restyled(each, click=partial(view.session.select, unit)) for each in lines[-max(height, 1) :]]
+    click = Select(view.layout.units[view.layout.outputs[0]])
+    return [restyled(line, click=click) for line in lines[-max(height, 1) :]]
+
+
+def _output_to_keep_in_sight(view: View) -> int | None:
+    step = view.step
+    unit = view.selection.unit
+    if "error" in view.selection.scrolls:
+        return None
+    if step and step.kind in ("net", "out", "error") and step.layer == view.row.last:
+        return step.place
+    if unit and unit.layer == view.row.last:
+        return unit.place
+    if view.is_whole and not view.layout.one_of_many:
+        return worst_output(view.update)
+    targets = view.update.scenario.data.targets[view.update.rows[view.place_in_batch]]
+    return int(np.abs(targets).argmax())
 
 
 def _several_outputs(view: View, width: int, height: int) -> Drawing:
-    session, row, outputs, last = view.session, view.row, view.layout.outputs, view.row.last
-    names = max(min(max(map(cell_len, outputs[:100])) + 1, width - 37), min(width - 38, 7), 3)
-    targets = max(6, *(len(show(value, 4)) + 1 for value in view.scenario.data.targets[:20, :20].ravel()))
-    decimals = min(max((width - names - targets - 4) // 2 - 5, 3), 9)
-    keep = int(
-        np.nan_to_num(
-            np.abs(row.section("error" if view.is_whole and not view.layout.one_of_many else "target"))
-        ).argmax()
-    )
-    if view.step and view.step.kind in ("net", "out", "error") and view.step.layer == last:
-        keep = view.step.place
-    elif session.unit and session.unit.layer == last:
-        keep = session.unit.place
+    outputs = view.layout.outputs
+    last = view.row.last
+    room = width - NUMBERS_WIDTH
+    longest = max(map(cell_len, outputs[:MEASURED])) + 1
+    name_width = max(min(longest, room), min(room - 1, LABEL_WIDTH), LEAST_NAME_WIDTH)
+    some_targets = view.scenario.data.targets[:TARGETS_MEASURED, :TARGETS_MEASURED].ravel()
+    target_width = max(len("target"), *(len(show(value, TARGET_DECIMALS)) + 1 for value in some_targets))
+    first_number = name_width + target_width
+    decimals = decimals_for((width - first_number - len(" − =")) // 2)
+    unknown = UNKNOWN._replace(text="  ?".ljust(decimals + NUMBER_MARGIN))
     shown = window(
-        len(outputs),
-        height - 1,
-        session.scrolls.get("error", 0),
-        None if "error" in session.scrolls else keep,
+        len(outputs), height - 1, view.selection.scrolls.get("error", 0), _output_to_keep_in_sight(view)
     )
     lines = []
     for place in shown:
         unit = view.layout.units[outputs[place]]
-        target, out, error = (row.value(kind, last, place).value for kind in ("target", "out", "error"))
-        hidden = UNKNOWN._replace(text="  ?".ljust(decimals + 5))
-        line = [Span(left(unit.name, names), "dim"), Span(show(target, 4).rjust(targets)), Span(" −", "dim")]
-        line += [
-            Span(number(out, decimals=decimals)) if view.knows("out", last, place) else hidden,
+        target, out, error = (view.row.value(kind, last, place).value for kind in ("target", "out", "error"))
+        difference = Span(number(error, signed=True, decimals=decimals), sign_style(error))
+        line = [
+            Span(left(unit.name, name_width), "dim"),
+            Span(show(target, TARGET_DECIMALS).rjust(target_width)),
+            Span(" −", "dim"),
+            Span(number(out, decimals=decimals)) if view.knows("out", last, place) else unknown,
             Span(" =", "dim"),
+            difference if view.knows("error", last, place) else unknown,
         ]
-        line.append(
-            Span(number(error, signed=True, decimals=decimals), sign_style(error))
-            if view.knows("error", last, place)
-            else hidden
-        )
         lines.append(
-            restyled(
-                fit(line, width),
-                "selected" * (unit == session.unit),
-                partial(session.select, unit),
-            )
+            restyled(fit(line, width), "selected" if unit == view.selection.unit else "", Select(unit))
         )
-    at = names + targets
-    headings = [(max(at - 6, 6), "target"), (at + 4, "output"), (at + decimals + 11, "error")]
-    return Drawing(
-        "Error",
-        [*lines, _loss(view)],
-        headings,
-        _which_row(view) or more(shown, len(outputs)).removesuffix(" more"),
-    )
+    output_at = first_number + len(" −  ")
+    headings = [
+        (max(first_number - len("target"), len("Error ")), "target"),
+        (output_at, "output"),
+        (output_at + decimals + NUMBER_MARGIN + len(" ="), "error"),
+    ]
+    corner = _which_row(view) or hidden_counts(shown, len(outputs))
+    return Drawing("Error", [*lines, _loss(view)], headings, corner)
 
 
 def _loss(view: View) -> Line:
-    update, is_batch = view.update, view.scenario.batch > 1
-    before, after = update["loss"], update["loss_after"]
-    has_after = view.knows("loss_after")
+    is_batch = view.scenario.batch > 1
+    before = view.update["loss"]
+    after = view.update["loss_after"]
     line = [
         Span("batch loss " if is_batch else "loss   ", "dim"),
         _value(before, view.knows("batch_loss" if is_batch else "loss")),
-        Span(" → ", "dim"),
-        _value(after, has_after),
     ]
-    verdict = (
-        Span("  fell", "good")
-        if after < before
-        else Span("  same", "dim")
-        if after == before
-        else Span("  rose", "error bold")
-    )
-    return [*line, verdict] if has_after else line
+    line.append(Span(" → ", "dim"))
+    if not view.knows("loss_after"):
+        return [*line, UNKNOWN]
+    return [*line, Span(show(after)), _verdict(before, after)]
+
+
+def _verdict(before: float, after: float) -> Span:
+    if after < before:
+        return Span("  fell", "good")
+    if after == before:
+        return Span("  same", "dim")
+    return Span("  rose", "error bold")

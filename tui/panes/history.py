@@ -1,20 +1,30 @@
 """The selected parameter over the run so far."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 
-from ..render.canvas import Plot, Series
-from ..render.drawing import Drawing, Span
-from ..state.view import View
+from ..render.drawing import PENDING, Drawing
+from ..render.plot import Plot, Series
+from ..view.courses import course_request, course_so_far
+from ..view.figures import Request
+from ..view.view import View
 from .mse import FEWEST_UPDATES
 
 
+def needs(view: View, width: int, height: int) -> Iterator[Request[Any]]:
+    yield course_request(view, "history", view.selection.parameter.name)
+
+
 def draw(view: View, width: int, height: int) -> Drawing:
-    parameter, last = view.session.parameter, view.last_whole
-    title, course = f"History of {parameter.name}", view.course("history", parameter.name)
+    parameter = view.selection.parameter
+    title = f"History of {parameter.name}"
+    course = course_so_far(view, "history", parameter.name)
     if course is None:
-        return Drawing(title, [[Span("…", "dim")]])
+        return Drawing(title, [[PENDING]])
     now = view.update[parameter.name] if view.is_whole else view.update.start_value(parameter)
-    updates = np.append(course.updates, last).astype(float)
+    updates = np.append(course.updates, view.last_whole).astype(float)
     series = Series(updates, np.append(course.low, now), np.append(course.high, now), "up")
-    plot = Plot([series], (0, max(last, FEWEST_UPDATES)), width, height)
+    plot = Plot([series], (0, max(view.last_whole, FEWEST_UPDATES)), width, height)
     return Drawing(title, plot.lines("update"))

@@ -1,76 +1,91 @@
 """The whole screen as lines of text."""
 
-from collections.abc import Callable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
-import numpy as np
+from rich.cells import cell_len
 
-from ..render.drawing import Drawing, Line, Span, fit, framed, paragraph
-from ..state.changes import Changes
-from ..state.view import View
-from . import bars, error, history, inputs, mse, network, prediction_map, trial, weights, why
-from .arrangement import Split, arrange, is_boxed
+from ..render.drawing import Line, Span, fit, frame_size, framed, paragraph
+from ..render.splits import Area
+from ..view.figures import Request
+from ..view.view import View
+from . import bars
+from .arrangement import arrange, is_boxed
+from .table import PANES
 
-PANES: dict[str, Callable[[View, int, int], Drawing]] = {
-    "weights": weights.draw,
-    "why": why.draw,
-    "inputs": inputs.draw,
-    "error": error.draw,
-    "network": network.draw,
-    "try": trial.draw,
-    "map": prediction_map.draw,
-    "history": history.draw,
-    "mse": mse.draw,
-}
-FOCUSABLE = ("weights", "why", "inputs", "error", "network", "try")
-SMALLEST = (40, 16)
+LEAST_WIDTH = 40
+LEAST_HEIGHT = 16
+TWO_LINE_NOTE_FROM = 20  # lines
+BARS_BELOW = 2  # the timeline and the footer
 
 
-@dataclass
+@dataclass(frozen=True)
 class Page:
     lines: list[Line] = field(default_factory=list)
-    places: dict[str, tuple[range, range]] = field(default_factory=dict)  # each pane's columns and lines
+    places: dict[str, Area] = field(default_factory=dict)
+    scrolls: dict[str, int] = field(default_factory=dict)  # where the lists that scroll came to rest
 
-    def pane_at(self, x: int, y: int) -> str:
-        return next((name for name, (columns, rows) in self.places.items() if x in columns and y in rows), "")
-
-
-@np.errstate(all="ignore")  # a run that overflows is drawn like any other
-def compose(changes: Changes, width: int, height: int, run: Callable[[str], object] = lambda _: None) -> Page:
-    session, page = changes.session, Page()
-    if width < SMALLEST[0] or height < SMALLEST[1]:
-        lines = paragraph(
-            f"Update {session.number:,}. The panes need {SMALLEST[0]}×{SMALLEST[1]}; 80×24 shows it all.",
-            width,
+    def pane_at(self, x: int, y: int) -> str | None:
+        return next(
+            (name for name, area in self.places.items() if x in area.columns and y in area.rows), None
         )
-        page.lines = [fit(line, width) for line in (lines + [[]] * height)[:height]]
-        return page
-    view, note = View(session), bars.note(changes, width, 2 if height > 19 else 1)
-    room = height - 3 - len(note)
-    boxed = is_boxed(width, room)
 
-    def drawn(part: Split | str, x: int, y: int, across: int, down: int) -> list[Line]:
-        if isinstance(part, str):
-            if not part:
-                return [[Span(" " * across)]] * down
-            page.places[part] = range(x, x + across), range(y, y + down)
-            drawing = PANES[part](view, across - 4 * boxed, down - 1 - boxed)
-            return framed(drawing, across, down, boxed=boxed, has_focus=part == session.focus)
-        lines: list[Line] = [[] for _ in range(down * part.across)]
-        for size, inner in part.parts:
-            if part.across:
-                lines = [a + b for a, b in zip(lines, drawn(inner, x, y, size, down), strict=True)]
-                x += size
-            else:
-                lines += drawn(inner, x, y + len(lines), across, size)
-        return lines
+    def click_at(self, x: int, y: int) -> Hashable | None:
+        for span in self.lines[y] if 0 <= y < len(self.lines) else []:
+            if 0 <= x < cell_len(span.text):
+                return span.click
+            x -= cell_len(span.text)
+        return None
 
-    body = drawn(arrange(session, width, room), 0, 1 + len(note), width, room)
-    page.lines = [
-        bars.header(changes, width),
-        *note,
-        *body,
-        bars.timeline_bar(session, width),
-        bars.footer(session, width, run),
-    ]
-    return page
+
+class _Plan:
+    """Where the panes go. It has none where the terminal is too small."""
+
+    def __init__(self, view: View, width: int, height: int) -> None:
+        self.note_height = 2 if height >= TWO_LINE_NOTE_FROM else 1
+        self.body = Area(range(width), range(1 + self.note_height, height - BARS_BELOW))
+        self.boxed = is_boxed(width, len(self.body.rows))
+        self.areas = []
+        if width >= LEAST_WIDTH and height >= LEAST_HEIGHT:
+            self.areas = list(arrange(view, width, len(self.body.rows)).areas(self.body))
+
+    def inner_size(self, area: Area) -> tuple[int, int]:
+        frame = frame_size(self.boxed)
+        return len(area.columns) - frame.columns, len(area.rows) - frame.lines
+
+
+def figures_needed(view: View, width: int, height: int) -> Iterator[Request[Any]]:
+    plan = _Plan(view, width, height)
+    for name, area in plan.areas:
+        if name and (needs := PANES[name].needs):
+            yield from needs(view, *plan.inner_size(area))
+
+
+def compose(view: View, width: int, height: int) -> Page:
+    plan = _Plan(view, width, height)
+    if not plan.areas:
+        return _too_small(view, width, height)
+    body: dict[int, Line] = {row: [] for row in plan.body.rows}
+    scrolls = {}
+    for name, area in plan.areas:
+        if name is None:
+            lines = [[Span(" " * len(area.columns))] for _ in area.rows]
+        else:
+            drawing = PANES[name].draw(view, *plan.inner_size(area))
+            has_focus = name == view.selection.focus
+            lines = framed(drawing, len(area.columns), len(area.rows), boxed=plan.boxed, has_focus=has_focus)
+            if drawing.scroll is not None:
+                scrolls[name] = drawing.scroll
+        for row, line in zip(area.rows, lines, strict=True):
+            body[row] += line
+    above = [bars.header(view, width), *bars.note(view, width, plan.note_height)]
+    below = [bars.timeline_bar(view, width), bars.footer(view.status, width)]
+    places = {name: area for name, area in plan.areas if name}
+    return Page([*above, *body.values(), *below], places, scrolls)
+
+
+def _too_small(view: View, width: int, height: int) -> Page:
+    text = f"Update {view.update.number:,}. The panes need {LEAST_WIDTH}×{LEAST_HEIGHT}; 80×24 shows it all."
+    lines = paragraph(text, width)
+    return Page([fit(lines[row] if row < len(lines) else [], width) for row in range(height)])

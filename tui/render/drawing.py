@@ -1,6 +1,6 @@
 """Lines of styled text, which is all that a pane produces. Text here is never read as markup."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,26 +8,30 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 
 from deltastep.engine.common.numbers import show
 
-Click = Callable[[], object]
+MEASURED = 200  # of a longer list, only so many entries set the width of a column
+DECIMALS = range(3, 10)
+WHOLE_WIDTH = 3  # before the point, with the sign
+NUMBER_MARGIN = 5  # what a column of numbers takes beyond its decimals
+SHORTEST_SQUEEZED = 4
 
 
 class Span(NamedTuple):
     text: str
     style: str = ""  # names from the palette, separated by spaces
-    click: Click | None = None
+    click: Hashable | None = None  # what a click on it asks for
 
 
 Line = list[Span]
+PENDING = Span("…", "dim")  # stands for a figure that has not arrived
 
 
-@dataclass
+@dataclass(frozen=True)
 class Drawing:
     title: str
     lines: list[Line]
-    headings: list[tuple[int, str]] = field(
-        default_factory=list
-    )  # set into the top edge, above these columns
+    headings: list[tuple[int, str]] = field(default_factory=list)  # in the top edge, at these columns
     corner: str = ""  # at the top right
+    scroll: int | None = None  # the first line shown, where the next paint should start from it
 
 
 def width_of(line: Iterable[Span]) -> int:
@@ -36,12 +40,14 @@ def width_of(line: Iterable[Span]) -> int:
 
 def cut(text: str, width: int) -> str:
     """Text that is too long ends in an ellipsis, so that a cut number cannot pass for a whole one."""
-    return text if cell_len(text) <= width else set_cell_size(text, width - 1) + "…" if width > 0 else ""
+    if cell_len(text) <= width:
+        return text
+    return set_cell_size(text, width - 1) + "…" if width > 0 else ""
 
 
 def squeeze(text: str, width: int) -> str:
     """Shortens a name in the middle, as similar names often differ at the end."""
-    if cell_len(text) <= width or not text.isascii() or width < 4:
+    if cell_len(text) <= width or not text.isascii() or width < SHORTEST_SQUEEZED:
         return cut(text, width)
     return text[: width // 3] + "…" + text[width // 3 + 1 - width :]
 
@@ -55,11 +61,11 @@ def right(text: str, width: int) -> str:
     return " " * (width - cell_len(text)) + text
 
 
-def fit(line: Sequence[Span], width: int, fill: str = "") -> Line:
+def fit(line: Sequence[Span], width: int) -> Line:
     """Exactly this wide."""
     sizes = [cell_len(span.text) for span in line]
     if sum(sizes) <= width:
-        return [*line, Span(" " * (width - sum(sizes)), fill)]
+        return [*line, Span(" " * (width - sum(sizes)))]
     fitted: Line = []
     for place, (span, size) in enumerate(zip(line, sizes, strict=True)):
         if size >= width:
@@ -70,23 +76,33 @@ def fit(line: Sequence[Span], width: int, fill: str = "") -> Line:
     return fitted
 
 
-def restyled(line: Sequence[Span], style: str = "", click: Click | None = None) -> Line:
+def restyled(line: Sequence[Span], style: str = "", click: Hashable | None = None) -> Line:
     return [
         Span(text, f"{own} {style}" if style else own, own_click or click) for text, own, own_click in line
     ]
 
 
-def number(value: float, *, signed: bool = False, decimals: int = 9) -> str:
+def decimals_for(width: int) -> int:
+    """For a column of numbers that is this wide."""
+    return min(max(width - NUMBER_MARGIN, DECIMALS[0]), DECIMALS[-1])
+
+
+def number(value: float, *, signed: bool = False, decimals: int) -> str:
     """In a column of fixed width, with the decimal points in line."""
-    text, width = show(value, decimals, signed=signed), decimals + 5
+    text = show(value, decimals, signed=signed)
+    width = decimals + NUMBER_MARGIN
     whole = len(text.partition(".")[0].partition("e")[0])
     if len(text) > width:
         text = show(value, decimals - 1, signed=signed)
-    return (" " * max(min(3 - whole, width - len(text)), 0) + text).ljust(width)
+    return (" " * max(min(WHOLE_WIDTH - whole, width - len(text)), 0) + text).ljust(width)
 
 
 def sign_style(value: float) -> str:
-    return "up" if value > 0 else "down" if value < 0 else "dim" if value == 0 else "error"
+    if value > 0:
+        return "up"
+    if value < 0:
+        return "down"
+    return "dim" if value == 0 else "error"
 
 
 def wrap(text: str, width: int) -> list[str]:
@@ -110,30 +126,44 @@ def window(count: int, height: int, first: int, keep: int | None = None) -> rang
     return range(first, min(first + max(height, 0), count))
 
 
+def hidden_counts(shown: range, count: int) -> str:
+    """How many entries lie above and below those shown, as in '↑3 ↓12'."""
+    counts = {"↑": shown.start, "↓": count - shown.stop}
+    return " ".join(f"{arrow}{hidden:,}" for arrow, hidden in counts.items() if hidden)
+
+
 def more(shown: range, count: int) -> str:
-    above, below = shown.start, count - shown.stop
-    return " ".join(
-        filter(None, [f"↑{above:,}" * bool(above), f"↓{below:,}" * bool(below)])
-    ) + " more" * bool(above or below)
+    counts = hidden_counts(shown, count)
+    return f"{counts} more" if counts else ""
+
+
+class FrameSize(NamedTuple):
+    columns: int
+    lines: int
+
+
+def frame_size(boxed: bool) -> FrameSize:
+    return FrameSize(4, 2) if boxed else FrameSize(0, 1)
 
 
 def framed(drawing: Drawing, width: int, height: int, *, boxed: bool, has_focus: bool) -> list[Line]:
-    """A pane with its title. Boxed, it gives four columns and two lines to the frame; else one line."""
-    edge, inner = "focus" if has_focus else "edge", width - 4 * boxed
+    """A pane under its title, or in a box."""
+    edge = "focus" if has_focus else "edge"
+    frame = frame_size(boxed)
+    inner = width - frame.columns
     title = cut(drawing.title, max(inner - 2, 0))
-    top = [Span("╭ " if boxed else "", edge), Span(title, "title focus" if has_focus else "title"), Span(" ")]
+    top = [Span(title, "title focus" if has_focus else "title"), Span(" ")]
     used = cell_len(title) + 1
     corner = (inner - cell_len(drawing.corner), drawing.corner)
     for column, text in [*drawing.headings, corner]:
         gap = column - used
         if text and gap >= 0 and column + cell_len(text) <= inner:
-            top += [Span("─" * (gap - 1) + " " * (gap > 0), edge), Span(f"{text} ", "dim")]
+            top += [Span(" ".rjust(gap, "─") if gap else "", edge), Span(f"{text} ", "dim")]
             used = column + cell_len(text) + 1
-    top.append(Span("─" * (inner + 1 - used), edge))
-    rows = height - 1 - boxed
-    body = [fit(line, inner) for line in [*drawing.lines[:rows], *[[]] * (rows - len(drawing.lines))]]
+    lines = drawing.lines
+    body = [fit(lines[row] if row < len(lines) else [], inner) for row in range(height - frame.lines)]
     if not boxed:
-        top[-1] = Span("─" * (inner - used), edge)
-        return [fit(top, width), *body]
+        return [fit([*top, Span("─" * (inner - used), edge)], width), *body]
+    top = [Span("╭ ", edge), *top, Span("─" * (inner + 1 - used) + "╮", edge)]
     sides = [[Span("│ ", edge), *line, Span(" │", edge)] for line in body]
-    return [fit([*top, Span("╮", edge)], width), *sides, [Span(f"╰{'─' * (width - 2)}╯", edge)]]
+    return [fit(top, width), *sides, [Span(f"╰{'─' * (width - 2)}╯", edge)]]

@@ -24,7 +24,8 @@ CLASS_COLOURS = ("down", "up", "good", "accent", "still", "error")
 
 
 def colour(name: str, dark: bool) -> str:
-    return _COLOURS[name][not dark]
+    in_the_dark, in_the_light = _COLOURS[name]
+    return in_the_dark if dark else in_the_light
 
 
 def theme(dark: bool) -> Theme:
@@ -34,8 +35,11 @@ def theme(dark: bool) -> Theme:
         "foreground": "text",
         "background": "ground",
         "surface": "panel",
+        "panel": "panel",
+        "error": "error",
+        "warning": "still",
+        "success": "good",
     }
-    roles |= {"panel": "panel", "error": "error", "warning": "still", "success": "good"}
     colours = {role: colour(name, dark) for role, name in roles.items()}
     return Theme(f"deltastep-{'dark' if dark else 'light'}", dark=dark, **colours)  # type: ignore[arg-type]
 
@@ -43,19 +47,18 @@ def theme(dark: bool) -> Theme:
 @cache
 def style(names: str, dark: bool) -> Style:
     """Always with both colours: under NO_COLOR, Textual fails on a segment that has none."""
-    text, ground, is_bold, is_reversed = colour("text", dark), colour("ground", dark), False, False
-    for name in names.split():
+    words = names.split()
+    text = colour("text", dark)
+    ground = colour("ground", dark)
+    for name in words:
         if name.startswith("tint:"):  # tint:COLOUR:PERCENT
             _, tint, share = name.split(":")
             ground = Color.parse(ground).blend(Color.parse(colour(tint, dark)), int(share) / 100).hex
-        ground = colour("panel", dark) if name in ("bar", "selected") else ground
-        text = (
-            colour("accent", dark)
-            if name in ("focus", "key")
-            else colour(name, dark)
-            if name in _COLOURS
-            else text
-        )
-        is_bold |= name in ("bold", "title", "key")
-        is_reversed |= name == "mark"
-    return Style(color=text, bgcolor=ground, bold=is_bold, reverse=is_reversed)
+        elif name in ("bar", "selected"):
+            ground = colour("panel", dark)
+        elif name in ("focus", "key"):
+            text = colour("accent", dark)
+        elif name in _COLOURS:
+            text = colour(name, dark)
+    is_bold = any(name in ("bold", "title", "key") for name in words)
+    return Style(color=text, bgcolor=ground, bold=is_bold, reverse="mark" in words)

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+from ..panes.table import PANES
+from ..view.status import Hint
+
 
 class Action(NamedTuple):
     name: str
@@ -42,9 +45,7 @@ GROUPS = {
         Action("page_up", "pageup", "PgUp", "Ten up"),
         Action("next_pane", "tab", "Tab", "Next pane"),
         Action("previous_pane", "shift+tab", "Shift+Tab", "Previous pane"),
-        Action("network", "d", "d", "Diagram of the network"),
-        Action("map", "m", "m", "Map or fitted curve"),
-        Action("history", "v", "v", "History of the weight"),
+        *(Action(name, pane.key, pane.key, pane.help) for name, pane in PANES.items() if pane.key),
         Action("matrix", "x", "x", "Weights as a matrix"),
         Action("read", "enter", "Enter", "Read the whole note"),
         Action("theme", "T,shift+t", "T", "Light or dark"),
@@ -85,10 +86,9 @@ _FOOTER = {
 _WHILE_PLAYING = {"play": "pause", "faster": "faster", "slower": "slower", "map": "map", "help": "help"}
 
 
-def footer_actions(is_playing: bool) -> list[tuple[str, str, str]]:
-    """Each one's name, key and label."""
+def footer_hints(is_playing: bool) -> tuple[Hint, ...]:
     labels = _WHILE_PLAYING if is_playing else _FOOTER
-    return [
-        (name, "← →" if name == "next" else ACTIONS[name].shown.split()[0], label)
+    return tuple(
+        Hint(name, "← →" if name == "next" else ACTIONS[name].shown.split()[0], label)
         for name, label in labels.items()
-    ]
+    )

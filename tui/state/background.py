@@ -2,26 +2,39 @@
 
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Any, TypeVar
 
 from deltastep.engine.common.waiting import watched
+
+from ..view.figures import INSTANT, Arrived, Figure, Request
 
 T = TypeVar("T")
 Post = Callable[[Callable[[], object]], object]  # runs a function on the screen's thread
 Tell = Callable[[str], None]
 
-INSTANT = 0.004  # seconds of work that may be done while a key waits
+NOTICEABLE = 0.15  # seconds; the progress of a shorter job would only flicker
+INSTANT_FIGURE = INSTANT / 2  # a paint may need several
 
 
 class Cancelled(Exception):
     pass
 
 
+class JobKind(Enum):
+    STEP = auto()
+    JUMP = auto()
+    SEARCH = auto()
+    WHY = auto()
+    CHECK = auto()
+    RELOAD = auto()
+
+
 @dataclass(eq=False)
 class Job:
-    kind: str
+    kind: JobKind
     label: str
     started: float = field(default_factory=time.monotonic)
     is_cancelled: bool = False
@@ -29,7 +42,7 @@ class Job:
 
     @property
     def is_noticeable(self) -> bool:
-        return time.monotonic() - self.started > 0.15
+        return time.monotonic() - self.started > NOTICEABLE
 
     def tell(self, label: str) -> None:
         if self.is_cancelled:
@@ -62,10 +75,16 @@ def _in_thread(
 
 class Jobs:
     def __init__(self, post: Post, failed: Callable[[Exception], object]) -> None:
-        self.post, self.failed = post, failed
+        self.post = post
+        self.failed = failed
         self.current: Job | None = None
 
-    def start(self, kind: str, label: str, work: Callable[[Tell], T], then: Callable[[T], object]) -> None:
+    def is_doing(self, *kinds: JobKind) -> bool:
+        return self.current is not None and self.current.kind in kinds
+
+    def start(
+        self, kind: JobKind, label: str, work: Callable[[Tell], T], then: Callable[[T], object]
+    ) -> None:
         self.cancel()
         job = self.current = Job(kind, label)
 
@@ -85,58 +104,66 @@ class Jobs:
 
     def cancel(self) -> None:
         if self.current:
-            self.current.is_cancelled, self.current = True, None
+            self.current.is_cancelled = True
+            self.current = None
 
 
 class Figures:
     """The latest value of each named figure. The screen asks again at each paint, so work cannot pile up."""
 
     def __init__(self, post: Post, failed: Callable[[Exception], object]) -> None:
-        self.post, self.failed, self.is_busy = post, failed, False
-        self._values: dict[str, tuple[Hashable, Any]] = {}
+        self.post = post
+        self.failed = failed
+        self.is_busy = False
+        self._figures: dict[str, Figure] = {}
         self._failures: dict[str, Hashable] = {}  # these keys are not tried again
-        self._turns: dict[str, float] = {}
-        self._wanted: dict[str, tuple[Hashable, Callable[[], Any]]] = {}
+        self._last_turns: dict[str, float] = {}
+        self._waiting: list[Request[Any]] = []
 
-    def get(self, name: str, key: Hashable, seconds: float, compute: Callable[[], T]) -> T | None:
-        """The figure for this key, or None until it arrives."""
-        if name not in self._values or self._values[name][0] != key:
-            if name in self._failures and self._failures[name] == key:
-                return None
-            if seconds > INSTANT / 2:
-                self._wanted[name] = key, compute
-                return None
-            self._values[name] = key, compute()
-        value: T = self._values[name][1]
-        return value
+    def arrived(self) -> Arrived:
+        return Arrived(dict(self._figures))
 
-    def latest(self, name: str) -> Any:
-        """For pictures, where one that lags is better than one that flickers."""
-        return self._values.get(name, (None, None))[1]
+    def request(self, requests: Iterable[Request[Any]]) -> None:
+        """Compute the quick ones now. The rest wait for `work`, in place of any that were waiting."""
+        self._waiting = []
+        for request in filter(self._is_missing, requests):
+            if request.seconds > INSTANT_FIGURE:
+                self._waiting.append(request)
+            else:
+                self._figures[request.name] = Figure(request.key, request.compute())
+
+    def _is_missing(self, request: Request[Any]) -> bool:
+        figure = self._figures.get(request.name)
+        has_failed = request.name in self._failures and self._failures[request.name] == request.key
+        return not has_failed and (figure is None or figure.key != request.key)
 
     @property
     def is_wanted(self) -> bool:
-        return bool(self._wanted)
+        return bool(self._waiting)
 
     def clear(self) -> None:
-        self._values = {}
-        self._wanted = {}
+        self._figures = {}
+        self._waiting = []
         self._failures = {}
 
     def work(self) -> None:
         """Start on whichever wanted figure has waited longest."""
-        wanted, self._wanted = self._wanted, {}
-        if self.is_busy or not wanted:
+        waiting = self._waiting
+        self._waiting = []
+        if self.is_busy or not waiting:
             return
-        name, values = min(wanted, key=lambda each: self._turns.get(each, 0)), self._values
-        (key, compute), self.is_busy, self._turns[name] = wanted[name], True, time.monotonic()
+        request = min(waiting, key=lambda each: self._last_turns.get(each.name, 0))
+        self._last_turns[request.name] = time.monotonic()
+        self.is_busy = True
+        figures = self._figures  # so that one which arrives after `clear` is dropped
 
         def arrived(value: Any) -> None:
-            values[name], self.is_busy = (key, value), False
+            figures[request.name] = Figure(request.key, value)
+            self.is_busy = False
 
         def failed(error: Exception) -> None:
             self.is_busy = False
-            self._failures[name] = key
+            self._failures[request.name] = request.key
             self.failed(error)
 
-        _in_thread(self.post, compute, arrived, failed)
+        _in_thread(self.post, request.compute, arrived, failed)

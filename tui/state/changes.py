@@ -8,13 +8,21 @@ from dataclasses import dataclass, replace
 from deltastep.engine.common.errors import InputError, counted, listed
 from deltastep.engine.common.expression import Expression, condition
 from deltastep.engine.common.numbers import read_number, show
-from deltastep.engine.files.loading import with_settings
-from deltastep.engine.model.edits import DataCell, checked_edit, last_common_update, target_of
-from deltastep.engine.model.parts import Edit
-from deltastep.engine.model.scenario import Scenario
-from deltastep.engine.run.timeline import Timeline
+from deltastep.engine.facade import (
+    DataCell,
+    Edit,
+    Scenario,
+    Timeline,
+    checked_edit,
+    last_common_update,
+    target_of,
+    with_settings,
+)
 
-from .session import Message, Session
+from ..view.status import Message
+from .cursor import Cursor
+from .selecting import select_again, select_row
+from .session import Session
 from .suggestions import likeliest_key
 
 
@@ -62,6 +70,13 @@ class Changes:
             or bool(self.applied)
         )
 
+    @property
+    def is_as_written(self) -> bool:
+        """Whether the run, up to the update on show, is the one in its file."""
+        own_edits = set(self.session.scenario.edits) ^ set(self.stored.edits)
+        has_settings = self.stored.source.settings or self.applied
+        return not has_settings and all(edit.after >= self.session.number for edit in own_edits)
+
     def to_save(self) -> Scenario:
         """The scenario on screen, with all that its file needs to give it again."""
         source = replace(self.stored.source, settings=self.stored.source.settings + self.unsaved_settings)
@@ -107,10 +122,10 @@ class Changes:
 
     def _restart(self, timeline: Timeline, breakpoints: list[Expression]) -> None:
         session = self.session
-        selected = session.parameter.name
+        selected = session.selection.parameter
         session.open(timeline)
         session.breakpoints = breakpoints
-        session.parameter = session.layout.find_parameter(selected) or session.parameter
+        select_again(session, selected)
         session.jump(session.timeline.last)
 
     # Edits
@@ -118,18 +133,18 @@ class Changes:
     def edit(self, text: str) -> None:
         """`w1 = 0.5`, or a bare number for the selection."""
         session = self.session
-        key, _, value = re.sub(r"[:=](?=[^:=]*$)", "\0", text).rpartition("\0")
-        key = key or likeliest_key(session)
+        *named, value = re.split(r"[:=](?=[^:=]*$)", text)  # at the last sign, as a key may hold one
+        key = "".join(named) or likeliest_key(session)
         edit = checked_edit(session.scenario, session.number, key, read_number(value))
-        if session.is_at_end and session.timeline.ending == "diverged":
+        if session.cursor.is_at_end and session.timeline.ending == "diverged":
             raise InputError("The run has diverged here. Step back, and edit before it does.")
         self._use([*session.scenario.edits, edit])
         if isinstance(cell := target_of(session.scenario, edit.key), DataCell):
             session.settle()
-            session.select_row(cell.row)  # a chosen row shows its new values at once
+            select_row(session, cell.row)  # a chosen row shows its new values at once
         ending = (
             "The run ends here, so only the predictions change."
-            if session.is_at_end
+            if session.cursor.is_at_end
             else "Press → to go on, or u to undo."
         )
         session.message = Message(f"Set {describe(edit)}. {ending}")
@@ -138,19 +153,20 @@ class Changes:
         edits = self.session.scenario.edits
         if self.applied and len(edits) <= len(self.applied[-1].edits_after):
             self._undo_applied()
-            return
-        if edits:
+        elif edits:
             self._use(edits[:-1])
-        self.session.message = Message(
-            f"Undid {describe(edits[-1])}." if edits else "There is no edit to undo."
-        )
+            self.session.message = Message(f"Undid {describe(edits[-1])}.")
+        else:
+            self.session.message = Message("There is no edit to undo.")
 
     def _use(self, edits: Sequence[Edit]) -> None:
         session = self.session
-        timeline, number = session.timeline.edited(edits), session.number
+        timeline = session.timeline.edited(edits)
+        number = session.number
         changed = last_common_update(edits, session.scenario.edits)
         # Up to the change the updates are the same. Past it, stand at the start until the new one is there.
-        session.use(timeline, session.update if number <= changed else timeline[0])
+        update = session.update if number <= changed else timeline[0]
+        session.use(Cursor(timeline, session.cursor.unedited, update))
         session.go(number)
 
     # Breakpoints

@@ -7,9 +7,7 @@ from typing import TypeVar
 
 from deltastep.engine.common.errors import InputError, quoted
 from deltastep.engine.common.expression import Expression, condition
-from deltastep.engine.model.edits import checked_edit
-from deltastep.engine.model.parts import Edit
-from deltastep.engine.model.scenario import Scenario
+from deltastep.engine.facade import Edit, Scenario, checked_edit
 
 T = TypeVar("T")
 

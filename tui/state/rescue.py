@@ -7,10 +7,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from deltastep.engine.files.reading.text import printable
-from deltastep.engine.files.saving import as_bytes
-from deltastep.engine.files.writing.splicing import spliced
-from deltastep.engine.model.scenario import Scenario
+from deltastep.engine.facade import Scenario, as_bytes, printable, spliced
 
 from .changes import Changes
 

@@ -5,15 +5,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from deltastep.engine.files.loading import load
-from deltastep.engine.files.writing.files import bytes_at
-from deltastep.engine.model.scenario import Scenario
-from deltastep.engine.run.timeline import Timeline
+from deltastep.engine.facade import Scenario, Timeline, bytes_at, load
 
-from .background import Jobs
+from ..view.selection import HOME_PANE
+from ..view.status import Message
+from .background import JobKind, Jobs
 from .changes import Changes, with_advice
 from .merging import fitted, merged_breakpoints, merged_edits
-from .session import Message
+from .selecting import select_again
 
 Stamp = list[tuple[int, int] | None]  # the time and size of the scenario's file and of its data file
 
@@ -51,10 +50,9 @@ class ScenarioFile:
     def open(self, scenario: Scenario) -> None:
         session = self.session
         session.open(Timeline(scenario))
-        session.is_playing = False
+        session.playback.pause()
         session.message = None
-        session.picture = ""
-        session.focus = "weights"
+        session.choose(picture=None, focus=HOME_PANE)
         self.changes.applied = []
         self._store(scenario)
 
@@ -72,7 +70,7 @@ class ScenarioFile:
 
     def save(self, path: Path, over: bytes | None = None) -> None:
         """Raises WouldOverwrite unless the file is new, is as it was read, or holds `over`."""
-        from deltastep.engine.files.saving import WouldOverwrite, save
+        from deltastep.engine.facade import WouldOverwrite, save
 
         as_read = self.changes.stored.source.raw if self.is_at(path) else None
         try:
@@ -94,7 +92,7 @@ class ScenarioFile:
     def _must_wait(self) -> bool:
         """A dialog, a search or a diagnosis speaks of the scenario as it is."""
         job = self.session.jobs.current
-        return self.is_in_dialog() or (job is not None and job.kind not in ("step", "jump"))
+        return self.is_in_dialog() or (job is not None and job.kind not in (JobKind.STEP, JobKind.JUMP))
 
     def _own_work(self) -> object:
         return self.session.scenario.edits, tuple(self.session.breakpoints), self.changes.unsaved_settings
@@ -126,7 +124,7 @@ class ScenarioFile:
             except Exception as error:
                 self._refuse(error)
 
-        self._reading.start("reload", "Reloading", read, arrived)
+        self._reading.start(JobKind.RELOAD, "Reloading", read, arrived)
         return True
 
     def _refuse(self, error: Exception) -> None:
@@ -156,11 +154,11 @@ class ScenarioFile:
     def _show(self, timeline: Timeline) -> None:
         """Put the new run on screen, and head for the same update in it."""
         session = self.session
-        number = session.wanted[0] if session.wanted else session.number
-        selected = session.parameter.name
+        number = session.wanted.number if session.wanted else session.number
+        selection = session.selection
         has_same_inputs = session.scenario.given_inputs == timeline.scenario.given_inputs
-        trial = session.trial if has_same_inputs and not timeline.scenario.dataset else None
+        trial = selection.trial if has_same_inputs and not timeline.scenario.dataset else None
         session.open(timeline)
-        session.parameter = session.layout.find_parameter(selected) or session.parameter
-        session.trial = trial
+        select_again(session, selection.parameter)
+        session.choose(trial=trial)
         session.go(number)

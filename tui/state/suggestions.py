@@ -1,60 +1,71 @@
 """The edits and breakpoints that the dialogs offer for the selection."""
 
+from typing import NamedTuple
+
 from deltastep.engine.common.expression import as_typed
 from deltastep.engine.common.numbers import show
-from deltastep.engine.model.edits import DataCell, key_of
+from deltastep.engine.facade import DataCell, Scenario, key_of, parameters_set_after, scenario_after
 
 from .session import Session
 
+MOST_CELLS = 3  # of a row's inputs, and of its targets
 
-def _editable(session: Session) -> list[tuple[str, float, str]]:
-    """Things to edit here, the likeliest first: each with its present value, and what it is."""
-    now, parameter, row = (
-        session.timeline.eras.following(session.number).scenario,
-        session.parameter,
-        session.shown_row,
-    )
-    value = session.timeline.present(session.update).weights[parameter.at] * parameter.sign
-    cells = [
-        (
-            key_of(now, DataCell(row, column, is_target)),
-            number,
-            f"row {row + 1}'s {'target' if is_target else 'input'}",
-        )
-        for is_target, numbers in (
-            (True, now.data.targets[row, :3]),
-            (False, now.data.x[row, : len(now.given_inputs)][:3]),
-        )
-        for column, number in enumerate(numbers)
-    ]
-    own = [(parameter.name, value, "the selected parameter")]
-    return [
-        *(cells + own if session.focus == "inputs" else own + cells),
-        ("train.rate", now.train.rate, "the learning rate"),
-    ]
+
+class _Editable(NamedTuple):
+    key: str
+    value: float
+    about: str
+
+
+def _cells(scenario: Scenario, row: int) -> list[_Editable]:
+    targets = scenario.data.targets[row]
+    inputs = scenario.data.x[row, : len(scenario.given_inputs)]
+    cells = []
+    for is_target, numbers in ((True, targets), (False, inputs)):
+        about = f"row {row + 1}'s {'target' if is_target else 'input'}"
+        for column, number in enumerate(numbers[:MOST_CELLS]):
+            cells.append(_Editable(key_of(scenario, DataCell(row, column, is_target)), number, about))
+    return cells
+
+
+def _settings(scenario: Scenario) -> list[_Editable]:
+    return [_Editable("train.rate", scenario.train.rate, "the learning rate")]
+
+
+def _editable(session: Session) -> list[_Editable]:
+    """Things to edit here, the likeliest first."""
+    scenario = scenario_after(session.timeline, session.number)
+    parameter = session.selection.parameter
+    edited = parameters_set_after(session.timeline, session.number)
+    value = edited.get(parameter, session.update[parameter.name])
+    own = _Editable(parameter.name, value, "the selected parameter")
+    cells = _cells(scenario, session.shown_row)
+    if session.selection.focus == "inputs":
+        return [*cells, own, *_settings(scenario)]
+    return [own, *cells, *_settings(scenario)]
 
 
 def likeliest_key(session: Session) -> str:
     """What a bare number edits."""
-    return _editable(session)[0][0]
+    return _editable(session)[0].key
 
 
 def ready_edits(session: Session) -> list[tuple[str, str]]:
     """Each as it would be typed, and what it is."""
-    return [(f"{key} = {show(number)}", what) for key, number, what in _editable(session)]
+    return [(f"{each.key} = {show(each.value)}", each.about) for each in _editable(session)]
 
 
 def ready_breakpoints(session: Session) -> list[tuple[str, str]]:
-    name, ready = session.parameter.name, []
-    if session.unit:
-        out, signal = (as_typed(f"{kind}_{session.unit.name}") for kind in ("out", "signal"))
-        ready += [
-            (f"{out} == 0", f"{session.unit.name} is silent"),
-            (f"{signal} == 0", "it gets no signal"),
-        ]
-    if session.focus == "inputs":
+    selection = session.selection
+    name = selection.parameter.name
+    ready = []
+    if unit := selection.unit:
+        ready.append((f"{as_typed(f'out_{unit.name}')} == 0", f"{unit.name} is silent"))
+        ready.append((f"{as_typed(f'signal_{unit.name}')} == 0", "it gets no signal"))
+    if selection.focus == "inputs":
         ready.append((f"row == {session.shown_row + 1}", "this row comes up"))
-    delta, weight = as_typed(f"delta_{name}"), as_typed(name)
+    delta = as_typed(f"delta_{name}")
+    weight = as_typed(name)
     return [
         *ready,
         (f"{delta} != 0", f"{name} moves"),

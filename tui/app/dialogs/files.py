@@ -7,11 +7,12 @@ from itertools import islice
 from pathlib import Path
 
 from deltastep.engine.common.errors import counted, listed
-from deltastep.engine.files.bundled import course, describe
-from deltastep.engine.files.loading import load
+from deltastep.engine.facade import chapters, describe, load
 
 from ..host import Host
 from .screens import Choice, Confirm, Dialog, Picker, Prompt
+
+MOST_FILES = 200  # of the current folder, in the picker
 
 
 class QuitQuestion(Confirm):
@@ -27,7 +28,7 @@ class FileDialogs:
 
     async def _push(self, dialog: Dialog | None) -> None:
         if dialog:
-            self.session.is_playing = False
+            self.session.playback.pause()
             await self.app.push_screen(dialog, lambda _: self.app.redraw())
 
     def _next(self, dialog: Dialog) -> None:
@@ -63,13 +64,17 @@ class FileDialogs:
         return self._unless_unsaved("quit", self.app.quit_as_asked, QuitQuestion)
 
     def _open(self) -> Dialog:
-        choices = [Choice(name, describe(name)) for name in course()]
+        choices = [
+            Choice(name, describe(name), group=title)
+            for title, lessons in chapters().items()
+            for name in lessons
+        ]
         files = sorted(
             path.name
-            for path in islice(Path().glob("*.y*ml"), 200)
+            for path in islice(Path().glob("*.y*ml"), MOST_FILES)
             if path.name.isprintable() and path.name[0] != "."
         )
-        choices += [Choice(name, "in this folder") for name in files]
+        choices += [Choice(name, group="In this folder") for name in files]
 
         def open_(name: str) -> None:
             settings = self.app.settings if self.app.opens_picker else ()
@@ -108,7 +113,7 @@ class FileDialogs:
         return Prompt("Save", hint, save, text=self.file.suggested_path())
 
     def _write(self, path: Path, then: Callable[[], object], over: bytes | None = None) -> None:
-        from deltastep.engine.files.saving import WouldOverwrite
+        from deltastep.engine.facade import WouldOverwrite
 
         try:
             self.file.save(path, over)

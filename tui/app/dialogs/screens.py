@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import ClassVar, cast
 
@@ -16,13 +17,17 @@ from textual.suggester import Suggester
 from textual.widget import Widget
 from textual.widgets import Input, OptionList, Static
 from textual.widgets.input import Selection
+from textual.widgets.option_list import Option
 
 from deltastep.engine.common.errors import InputError
-from deltastep.engine.files.reading.text import printable
+from deltastep.engine.facade import printable
 
 from ..host import Host
 
 NEWLINE = " ⏎ "
+LONGEST_NAME = 100  # characters that completion looks back over
+WIDEST_CHOICE = 40  # a longer one pushes only its own description aside
+MOST_ERROR_LINES = 4
 
 
 class Dialog(ModalScreen[None]):
@@ -40,7 +45,8 @@ class Dialog(ModalScreen[None]):
         post(work)
 
     def titled(self, box: Widget, title: str, keys: str) -> Widget:
-        box.border_title, box.border_subtitle = Content(title), Content(keys)
+        box.border_title = Content(title)
+        box.border_subtitle = Content(keys)
         box.add_class("box")
         return box
 
@@ -60,7 +66,8 @@ class Reader(Dialog):
 
     def __init__(self, title: str, text: Content) -> None:
         super().__init__()
-        self.heading, self.text = title, text
+        self.heading = title
+        self.text = text
 
     def compose(self) -> ComposeResult:
         yield self.titled(VerticalScroll(Static(self.text)), self.heading, "↑ ↓ scroll · Esc close")
@@ -71,7 +78,9 @@ class Confirm(Dialog):
         self, title: str, question: str, answers: dict[str, tuple[str, Callable[[], object]]]
     ) -> None:
         super().__init__()
-        self.heading, self.question, self.answers = title, question, answers
+        self.heading = title
+        self.question = question
+        self.answers = answers
 
     def compose(self) -> ComposeResult:
         keys = [*((key, label) for key, (label, _) in self.answers.items()), ("Esc", "go back")]
@@ -94,6 +103,7 @@ class Choice:
     about: str = ""
     fills_in: bool = False  # it goes into the field to be changed, and is not taken as it stands
     mark: str = " "
+    group: str = ""  # a heading over the choices that share it
 
 
 class Completer(Suggester):
@@ -104,7 +114,7 @@ class Completer(Suggester):
         self.names = names
 
     async def get_suggestion(self, value: str) -> str | None:
-        word = re.search(r"(?<![\w.])[^\W\d][\w.]*$", value[-100:])
+        word = re.search(r"(?<![\w.])[^\W\d][\w.]*$", value[-LONGEST_NAME:])
         match = next((name for name in self.names if word and name.startswith(word[0])), None)
         return value + match[len(word[0]) :] if word and match else None
 
@@ -141,46 +151,73 @@ class Prompt(Dialog):
         filters: bool = False,
     ) -> None:
         super().__init__()
-        self.heading, self.hint, self.accept, self.preview = title, hint, accept, preview
-        self.choices, self.shown, self.filters = list(choices), list(choices), filters
+        self.heading = title
+        self.hint = hint
+        self.accept = accept
+        self.preview = preview
+        self.filters = filters
+        self.choices = list(choices)
+        self.shown: list[Choice | None] = []  # for each line of the list; a heading is no choice
+        self.remark = Static(Content(hint), id="hint")
         self.field = Field(text, suggester=Completer(names) if names else None)
-        self.options, self.remark = OptionList(), Static(Content(hint), id="hint")
-        self.options.can_focus, self.options.display, self.field.cursor_blink = False, bool(choices), False
+        self.field.cursor_blink = False
+        self.options = OptionList()
+        self.options.can_focus = False
+        self.options.display = bool(choices)
 
     def compose(self) -> ComposeResult:
-        keys = [
-            "Enter ok",
-            *["↑ ↓ choose"] * bool(self.choices),
-            *["Tab complete"] * bool(self.field.suggester),
-            "Esc close",
-        ]
+        keys = ["Enter ok"]
+        if self.choices:
+            keys.append("↑ ↓ choose")
+        if self.field.suggester:
+            keys.append("Tab complete")
+        keys.append("Esc close")
         yield self.titled(Vertical(self.remark, self.field, self.options), self.heading, " · ".join(keys))
 
     def on_mount(self) -> None:
         self._list_choices()
         self.set_focus(self.field)
 
+    def _matching(self, typed: str) -> list[Choice]:
+        """Those that start with the text come first."""
+        found = [each for each in self.choices if typed in f"{each.text} {each.about} {each.group}".lower()]
+        return sorted(found, key=lambda choice: not choice.text.lower().startswith(typed))
+
     def _list_choices(self) -> None:
         typed = self.field.value.strip().lower() if self.filters else ""
-        self.shown = sorted(
-            (c for c in self.choices if typed in f"{c.text} {c.about}".lower()),
-            key=lambda c: bool(typed) and not c.text.lower().startswith(typed),
-        )
-        width = min(max((len(choice.text) for choice in self.choices), default=0), 40) + 2
-        self.options.set_options(
-            Content.assemble((c.mark, "$success"), f"{c.text:<{width - 1}} ", (c.about, "$foreground 70%"))
-            for c in self.shown
-        )
-        self.options.highlighted = 0 if self.filters and self.shown else None
+        width = min(max((len(choice.text) for choice in self.choices), default=0), WIDEST_CHOICE) + 1
+        options = []
+        self.shown = []
+        for group, choices in groupby(self._matching(typed), lambda choice: choice.group):
+            if group and not typed:
+                options.append(Option(Content.styled(group, "bold $primary"), disabled=True))
+                self.shown.append(None)
+            for choice in choices:
+                parts = (
+                    (choice.mark, "$success"),
+                    f"{choice.text:<{width}} ",
+                    (choice.about, "$foreground 70%"),
+                )
+                options.append(Option(Content.assemble(*parts)))
+                self.shown.append(choice)
+        self.options.set_options(options)
+        self.options.highlighted = None
+        if self.filters:
+            self.action_choose(0)
 
     def say(self, text: str, is_error: bool = False) -> None:
         self.remark.update(Content(text))
         self.remark.set_class(is_error, "error")
 
     def action_choose(self, by: int) -> None:
-        at = self.options.highlighted
-        if self.shown:
-            self.options.highlighted = min(max(0 if at is None else at + by, 0), len(self.shown) - 1)
+        lines = [line for line, choice in enumerate(self.shown) if choice]
+        if not lines:
+            return
+        highlighted = self.options.highlighted
+        place = 0 if highlighted is None else lines.index(highlighted) + by
+        self.options.highlighted = lines[min(max(place, 0), len(lines) - 1)]
+        if place <= 0:
+            self.options.scroll_home(animate=False)  # to show the first heading too
 
     def action_complete(self) -> None:
         self.field.action_cursor_right()
@@ -208,9 +245,12 @@ class Prompt(Dialog):
         if event.option_index < len(self.shown):
             self._take(self.shown[event.option_index])
 
-    def _take(self, choice: Choice) -> None:
+    def _take(self, choice: Choice | None) -> None:
+        if choice is None:
+            return
         if choice.fills_in:
-            self.field.value, self.options.highlighted = choice.text, None
+            self.field.value = choice.text
+            self.options.highlighted = None
             self.field.selection = Selection(choice.text.rfind(" ") + 1, len(choice.text))
         else:
             self._submit(choice.text)
@@ -227,7 +267,7 @@ class Prompt(Dialog):
 
     def _turn_down(self, error: Exception) -> None:
         lines = self.host.session.explain_failure(error).splitlines()
-        self.say("\n".join(lines[:4]), is_error=True)
+        self.say("\n".join(lines[:MOST_ERROR_LINES]), is_error=True)
 
 
 class Picker(Prompt):

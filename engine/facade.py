@@ -1,0 +1,118 @@
+"""All that `tui/` uses of the engine, apart from `common`, `check` and `diagnose`. It is not public.
+
+Each name is imported on first use, so that a command or the first frame waits only for what it needs.
+"""
+
+# The imports give the type checker the names in HOMES, and a test holds the two lists equal.
+# ruff: noqa: F401
+# mypy: implicit-reexport
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .analysis.expectations import Outcome, check_expectations
+    from .analysis.predictions import (
+        Trial,
+        class_of,
+        fields_of,
+        in_own_units,
+        read_input,
+        test_rows,
+        write_input,
+    )
+    from .analysis.readings import (
+        largest_delta,
+        layer_deltas,
+        layer_weights,
+        parameters_set_after,
+        scenario_after,
+        seconds_for_rows,
+        why_unchanged,
+        worst_output,
+    )
+    from .analysis.surface import MOST_ROWS, Surface, surface
+    from .explain import worked_solution
+    from .explain.calculation import Calculation, Explainer
+    from .explain.parameters import follows_delta_rule, remark, shares
+    from .explain.steps import PARAMETER_KINDS, UNIT_KINDS, Step, Steps
+    from .explain.terms import Equation, Piece, Style
+    from .explain.units import Row
+    from .files.bundled import chapters, course, describe
+    from .files.loading import from_text, load, with_settings
+    from .files.reading.schema import json_schema
+    from .files.reading.table import Hints
+    from .files.reading.text import printable
+    from .files.saving import WouldOverwrite, as_bytes, save
+    from .files.starter import STARTER, Draft, Wishes, for_data
+    from .files.writing.files import bytes_at
+    from .files.writing.splicing import spliced
+    from .kernel.compiler import load_in_background
+    from .model.edits import SETTINGS, DataCell, checked_edit, key_of, last_common_update, target_of
+    from .model.layout import Block, Layout, Parameter, Unit
+    from .model.parts import Edit, Layer, Rows, Source
+    from .model.scenario import Scenario
+    from .run.machine import Snapshot
+    from .run.sampling import Band, Sampler
+    from .run.search import search
+    from .run.timeline import Timeline
+    from .run.trace import Unchanged, trace
+    from .run.update import Update
+
+HOMES = {
+    "analysis.expectations": ("Outcome", "check_expectations"),
+    "analysis.predictions": (
+        "Trial",
+        "class_of",
+        "fields_of",
+        "in_own_units",
+        "read_input",
+        "test_rows",
+        "write_input",
+    ),
+    "analysis.readings": (
+        "largest_delta",
+        "layer_deltas",
+        "layer_weights",
+        "parameters_set_after",
+        "scenario_after",
+        "seconds_for_rows",
+        "why_unchanged",
+        "worst_output",
+    ),
+    "analysis.surface": ("MOST_ROWS", "Surface", "surface"),
+    "explain": ("worked_solution",),
+    "explain.calculation": ("Calculation", "Explainer"),
+    "explain.parameters": ("follows_delta_rule", "remark", "shares"),
+    "explain.steps": ("PARAMETER_KINDS", "UNIT_KINDS", "Step", "Steps"),
+    "explain.terms": ("Equation", "Piece", "Style"),
+    "explain.units": ("Row",),
+    "files.bundled": ("chapters", "course", "describe"),
+    "files.loading": ("from_text", "load", "with_settings"),
+    "files.reading.schema": ("json_schema",),
+    "files.reading.table": ("Hints",),
+    "files.reading.text": ("printable",),
+    "files.saving": ("WouldOverwrite", "as_bytes", "save"),
+    "files.starter": ("STARTER", "Draft", "Wishes", "for_data"),
+    "files.writing.files": ("bytes_at",),
+    "files.writing.splicing": ("spliced",),
+    "kernel.compiler": ("load_in_background",),
+    "model.edits": ("SETTINGS", "DataCell", "checked_edit", "key_of", "last_common_update", "target_of"),
+    "model.layout": ("Block", "Layout", "Parameter", "Unit"),
+    "model.parts": ("Edit", "Layer", "Rows", "Source"),
+    "model.scenario": ("Scenario",),
+    "run.machine": ("Snapshot",),
+    "run.sampling": ("Band", "Sampler"),
+    "run.search": ("search",),
+    "run.timeline": ("Timeline",),
+    "run.trace": ("Unchanged", "trace"),
+    "run.update": ("Update",),
+}
+
+if not TYPE_CHECKING:  # or the type checker would accept any name
+
+    def __getattr__(name: str) -> object:
+        for home, names in HOMES.items():
+            if name in names:
+                return getattr(import_module(f".{home}", __package__), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""The frozen values that the panes draw. Nothing here can reach the session."""

@@ -1,0 +1,34 @@
+"""What the bars around the panes tell of the session."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class Message:
+    text: str
+    is_error: bool = False
+
+
+class Hint(NamedTuple):
+    action: str
+    keys: str
+    label: str
+
+
+class Progress(NamedTuple):
+    label: str
+    share: float | None  # of one long pass over the rows
+    any_key_cancels: bool
+
+
+@dataclass(frozen=True)
+class Status:
+    message: Message | None
+    file_error: str
+    has_unsaved_work: bool
+    is_as_written: bool  # whether the run up to here is its file's, so that the notes hold
+    breakpoints: int
+    speed: int | None  # updates a second, while it plays
+    progress: Progress | None
+    hints: tuple[Hint, ...]
