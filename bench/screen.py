@@ -7,7 +7,9 @@ from statistics import median
 from .files import table_scenario
 from .tools import report, scenario_like_c, written
 
-RIGHT, LEFT, END = "\x1b[C", "\x1b[D", "\x1b[F"
+RIGHT = "\x1b[C"
+LEFT = "\x1b[D"
+END = "\x1b[F"
 
 
 class App:
@@ -20,7 +22,8 @@ class App:
 
     def until(self, text: str) -> float:
         """The time at which the paint that holds this text is complete."""
-        seen, deadline = b"", time.perf_counter() + 60
+        seen = b""
+        deadline = time.perf_counter() + 60
         while not re.search(text.encode() + rb"(?![0-9,])", seen):
             assert time.perf_counter() < deadline, text
             seen += self.terminal.read(0.5)
@@ -57,7 +60,8 @@ def first_frame(*arguments, **options) -> float:
 
 
 def run(folder) -> None:
-    least, ours = first_frame(module="bench.one_line_app"), first_frame("mazur")
+    least = first_frame(module="bench.one_line_app")
+    ours = first_frame("mazur")
     report("first frame", f"{ours / least:.1f}x ({ours * 1000:.0f} ms)", "2.5x")
     baseline = App(module="bench.one_line_app")
     least = min(baseline.steps())
@@ -94,7 +98,7 @@ def run(folder) -> None:
         ("play", "g0\r ", "\x1b[B", "Why w3"),
     ):
         for each in start.partition("\r"):
-            app.terminal.child.send(each + "++++++" * (each == " "))
+            app.terminal.child.send(" ++++++" if each == " " else each)
             time.sleep(0.2)
         deadline = time.perf_counter() + 0.5
         while time.perf_counter() < deadline:

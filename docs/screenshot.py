@@ -7,7 +7,14 @@ from pathlib import Path
 from deltastep.engine import load
 from deltastep.tui.app.app import DeltastepApp
 
-WIDE, HIGH, MARGIN = 9, 19, 10
+# In pixels
+WIDE = 9
+HIGH = 19
+BASELINE = 14
+MARGIN = 10
+THIN = 1
+THICK = 3
+DOT = 2.4
 # Fonts disagree on these, so they are drawn: each stroke runs from the cell's centre to an edge.
 STROKES = {"─": "LR", "━": "LR", "╸": "L", "│": "UD", "┤": "UDL", "╭": "RD", "╮": "LD", "╰": "RU", "╯": "LU"}
 REACH = {"L": (-WIDE / 2, 0), "R": (WIDE / 2, 0), "U": (0, -HIGH / 2), "D": (0, HIGH / 2)}
@@ -15,16 +22,21 @@ BRAILLE_DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
 
 
 def shapes(text: str, column: int, row: int, colour: str, bold: bool) -> list[str]:
-    letters, places, paths = "", [], {1: "", 2.4: "", 3: ""}
+    letters = ""
+    places = []
+    paths = dict.fromkeys((THIN, DOT, THICK), "")
     for at, letter in enumerate(text, column):
-        x, y = (at + 0.5) * WIDE, (row + 0.5) * HIGH
+        x = (at + 0.5) * WIDE
+        y = (row + 0.5) * HIGH
         if letter in STROKES:
             for side in STROKES[letter]:
-                paths[3 if letter in "━╸" else 1] += f"M{x:g} {y:g}l{REACH[side][0]:g} {REACH[side][1]:g}"
-        elif 0x2800 <= ord(letter) <= 0x28FF:
+                paths[THICK if letter in "━╸" else THIN] += (
+                    f"M{x:g} {y:g}l{REACH[side][0]:g} {REACH[side][1]:g}"
+                )
+        elif "⠀" <= letter <= "⣿":
             for bit, (across, down) in enumerate(BRAILLE_DOTS):
                 if ord(letter) >> bit & 1:
-                    paths[2.4] += f"M{x + (across - 0.5) * WIDE / 2:g} {y + (down - 1.5) * HIGH / 4:g}h.1"
+                    paths[DOT] += f"M{x + (across - 0.5) * WIDE / 2:g} {y + (down - 1.5) * HIGH / 4:g}h.1"
         elif letter != " ":
             places.append(at * WIDE)
             letters += letter
@@ -32,12 +44,16 @@ def shapes(text: str, column: int, row: int, colour: str, bold: bool) -> list[st
     spans = "".join(
         f'<tspan x="{x}">{escape(letter)}</tspan>' for x, letter in zip(places, letters, strict=True)
     )
-    weight = ' font-weight="bold"' * bold
-    return drawn + [f'<text y="{row * HIGH + 14}" fill="{colour}"{weight}>{spans}</text>'] * bool(letters)
+    if letters:
+        weight = ' font-weight="bold"' if bold else ""
+        drawn.append(f'<text y="{row * HIGH + BASELINE}" fill="{colour}"{weight}>{spans}</text>')
+    return drawn
 
 
 def as_svg(app: DeltastepApp) -> str:
-    base, grounds, marks = app.current_theme.background, [], []
+    base = app.current_theme.background
+    grounds = []
+    marks = []
     for row, strip in enumerate(app.screen._compositor.render_strips()):
         column = 0
         for segment in strip.simplify():
@@ -52,7 +68,8 @@ def as_svg(app: DeltastepApp) -> str:
                 grounds.append(f'<rect {box} fill="{ground}" shape-rendering="crispEdges"/>')
             marks += shapes(segment.text, column, row, colour, bool(segment.style.bold))
             column += segment.cell_length
-    width, height = app.size.width * WIDE + 2 * MARGIN, app.size.height * HIGH + 2 * MARGIN
+    width = app.size.width * WIDE + 2 * MARGIN
+    height = app.size.height * HIGH + 2 * MARGIN
     font = 'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="15" stroke-linecap="round"'
     return "\n".join(
         [
