@@ -37,7 +37,8 @@ def test_examples(folder, name):
                 line, *shown = example.splitlines()
                 result = command(*shlex.split(line.partition(" > ")[0]))
                 assert result.out and not result.err
-                assert [each for each in shown if each not in result.out.splitlines()] == [], result.out
+                printed = result.out.replace('"', "'").splitlines()  # a command is quoted for the system's shell
+                assert [each for each in shown if each.replace('"', "'") not in printed] == [], result.out
         else:
             file = Path(block.splitlines()[0].removeprefix("# "))
             file.write_text(block, "utf-8")

@@ -94,6 +94,9 @@ class Allowances:
         size = np.abs(weights.middle).max(axis=1)[cases]
         drift = weights.radius.max(axis=1)[cases] - claims.digit.max()
         is_doubtful = ~(drift <= VAGUE * size)
+        for kind in self.run.layout.state:
+            kept = states[:, state_part(self.run.layout, kind)]
+            is_doubtful |= ~(kept.radius.max(axis=1) <= VAGUE * np.abs(kept.middle).max(axis=1))[cases]
         # Where rounding alone can lead anywhere, a value that does not fit proves nothing either.
         is_fit |= is_doubtful & np.isfinite(size)
         if self._updates <= FEW_UPDATES:

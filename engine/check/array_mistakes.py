@@ -7,7 +7,7 @@ import numpy as np
 
 from ..common.arrays import Floats
 from ..model.scenario import Scenario
-from .functions import slope_at
+from .functions import slope_at, slope_of
 from .mistakes import (
     Mistake,
     Where,
@@ -26,6 +26,7 @@ from .mistakes import (
 )
 from .places import Part
 from .replay import MEASURING, LayerPass
+from .rule_mistakes import RULE_MISTAKES
 from .suspects import Change
 
 
@@ -54,15 +55,15 @@ def _is_a_lone_output(scenario: Scenario, layer: int) -> bool:
 
 
 def _is_softmax(scenario: Scenario, layer: int) -> bool:
-    return scenario.layers[layer].activation == "softmax"
+    return scenario.layers[layer].function.sums_to_one
 
 
 def _has_momentum(scenario: Scenario, _layer: int) -> bool:
-    return scenario.train.momentum > 0
+    return scenario.train.keeps_deltas or "m" in scenario.train.rule.state
 
 
 def _has_decay(scenario: Scenario, _layer: int) -> bool:
-    return scenario.train.decay > 0
+    return scenario.train.decay_in_gradient(is_bias=False) > 0
 
 
 def _for_each_array(
@@ -94,7 +95,7 @@ def _broadcast_error(axis: int, is_summed: bool, layer: LayerPass, _: Floats) ->
 def _broadcast_loss(is_summed: bool, layer: LayerPass, _: Floats) -> Floats:
     targets = layer.targets.transpose(0, 2, 1)
     terms = layer.network.loss_scale * _all_pairs(layer) ** 2
-    if layer.network.cross_entropy:
+    if layer.train.objective.is_cross_entropy:
         terms = -(targets * np.log(layer.out) + (1 - targets) * np.log(1 - layer.out))
     return np.asarray(terms.mean(axis=2, keepdims=True) * (layer.rows if is_summed else 1))
 
@@ -317,7 +318,7 @@ def _whole_numbers(_: LayerPass, value: Floats) -> Floats:
 
 def _inputs_overwritten(layer: LayerPass, total: Floats) -> Floats:
     below = layer.neighbours[layer.number - 1]
-    return with_inputs(layer, slope_at(below.activation, below.out), total)
+    return with_inputs(layer, slope_of(below.activation, below.net, below.out), total)
 
 
 def _others() -> Iterator[Mistake]:
@@ -383,8 +384,8 @@ def _others() -> Iterator[Mistake]:
         "rate_left_out",
         "left the rate out of the step of {}",
         "Multiply every gradient by the rate.",
-        "step",
-        lambda layer, _: -layer.grad,
+        "rate",
+        lambda _, rate: np.ones_like(rate),
     )
     yield from _for_each_array(
         "momentum_not_stored",
@@ -397,7 +398,7 @@ def _others() -> Iterator[Mistake]:
     yield from _for_each_array(
         "momentum_sign",
         "subtracted the momentum of {}",
-        "The previous step is added: delta = momentum × previous delta − rate × gradient.",
+        "What is kept from the previous update is added.",
         "momentum",
         negated,
         _has_momentum,
@@ -411,10 +412,10 @@ def _others() -> Iterator[Mistake]:
         ("gave the decay the wrong sign", "weights", negated),
         ("divided the decay by the batch size", "weights", lambda layer, term: term / layer.rows),
         ("doubled the decay", "weights", lambda _, term: 2 * term),
-        ("let the biases decay too", "biases", lambda layer, _: layer.network.decay * layer.weights),
+        ("let the biases decay too", "biases", lambda layer, _: layer.train.decay * layer.weights),
     ]
     for did, part, change in decays:
         yield Mistake("wrong_decay", did, decay, part, {"decay": change}, _has_decay)
 
 
-ARRAY_MISTAKES = [*_batches(), *_axes(), *_broadcasting(), *_others()]
+ARRAY_MISTAKES = [*_batches(), *_axes(), *_broadcasting(), *_others(), *RULE_MISTAKES]

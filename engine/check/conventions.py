@@ -8,9 +8,11 @@ from functools import partial
 import numpy as np
 
 from ..common.arrays import Floats
+from ..kernel.losses import LOSSES, Loss
+from ..kernel.optimizers import OPTIMIZERS
 from ..model.layout import Layout
 from ..model.network import starting_weights, with_start
-from ..model.parts import Layer
+from ..model.parts import Layer, Training
 from ..model.scenario import Scenario
 from .claims import Claims
 from .quantities import KINDS, OF_PARAMETERS
@@ -18,16 +20,12 @@ from .replay import LayerPass
 from .suspects import Change, Suspect
 
 ID = "other_convention"
-_LOSSES = {
-    "half_squared": ("½ Σ error²", "a missing factor of 2, or a missing division, in the output's signal"),
-    "squared": ("Σ error², without the ½", "a stray factor in the output's signal"),
-    "mean_squared": ("the mean of error²", "a mean over the outputs where the signal needs none"),
-    "cross_entropy": ("cross-entropy", "leaving out the output's slope"),
-}
+_USUAL_MOMENTUM = 0.9
 
 
 def conventions(scenario: Scenario, last_update: int) -> Iterator[Suspect]:
     yield from _settings(scenario)
+    yield from _other_optimizers(scenario)
     yield from _biases(scenario)
     yield from _readings(scenario, last_update)
     yield from _logged_losses(scenario)
@@ -38,18 +36,51 @@ def _setting(did: str, bug: str, scenario: Scenario, *lines: str) -> Suspect:
     return Suspect(ID, did, fix, scenario=scenario)
 
 
+def _line(key: str, value: object) -> str:
+    return f"train.{key}: {'null' if value is None else str(value).lower()}"
+
+
+def _bug_like(used: Loss, declared: Loss) -> str:
+    if used.is_cross_entropy:
+        return "leaving out the output's slope"
+    return (
+        "a slope in the output's signal"
+        if declared.is_cross_entropy
+        else "a wrong factor in the output's signal"
+    )
+
+
+def _other_optimizers(scenario: Scenario) -> Iterator[Suspect]:
+    """Each with PyTorch's defaults, and with the scenario's momentum or else the usual one."""
+    train = scenario.train
+    for rule in OPTIMIZERS:
+        momenta = dict.fromkeys(
+            [train.momentum or _USUAL_MOMENTUM, 0.0] if "momentum" in rule.settings else [0.0]
+        )
+        for momentum in momenta:
+            settings: dict[str, object] = {"optimizer": rule.name, "momentum": momentum}
+            if "momentum_form" in rule.settings:
+                settings["momentum_form"] = "delta" if rule.only_with else "velocity"
+            if "eps" in rule.settings and rule.name != train.optimizer:
+                settings["eps"] = rule.defaults.get("eps", Training.eps)
+            if rule.has_own_decay:
+                settings["decay"] = train.decay or rule.defaults["decay"]
+            other = scenario.with_training(**settings)
+            is_possible = other.train.rule is rule and (momentum or not rule.needs)
+            is_plain_descent_again = settings.get("momentum_form") == "velocity" and not momentum
+            if is_possible and rule is not train.rule and not is_plain_descent_again:
+                lines = [_line(key, value) for key, value in settings.items() if value != getattr(train, key)]
+                did = f"used {rule.title} in place of {train.rule.title}"
+                yield replace(_setting(did, "in your update rule", other, *lines), id="other_optimizer")
+
+
 def _settings(scenario: Scenario) -> Iterator[Suspect]:
     train, last = scenario.train, scenario.layers[-1]
     options: list[tuple[str, str, dict[str, object]]] = []
-    for loss, (words, bug) in _LOSSES.items():
-        if loss != "cross_entropy" or last.activation in ("sigmoid", "softmax"):
-            is_slope = train.loss == "cross_entropy"
+    for loss in LOSSES.values():
+        if last.function.takes_cross_entropy or not loss.is_cross_entropy:
             options.append(
-                (
-                    f"took the loss as {words}",
-                    "a slope in the output's signal" if is_slope else bug,
-                    {"loss": loss},
-                )
+                (f"took the loss as {loss.words}", _bug_like(loss, train.objective), {"loss": loss.name})
             )
     if len(scenario.data) > 1:
         options.append(("updated after every row", "an update inside the loop over the batch", {"batch": 1}))
@@ -73,18 +104,27 @@ def _settings(scenario: Scenario) -> Iterator[Suspect]:
         options.append(
             ("took the rows in their written order", "a shuffle whose result is not used", {"order": "fixed"})
         )
-    if train.momentum:
+    if train.momentum and "dampening" in train.rule.settings:
         options += [
             ("scaled the gradient by 1 − momentum", "that factor", {"dampening": train.momentum}),
             ("did not dampen the gradient", "the missing factor 1 − dampening", {"dampening": 0.0}),
             ("used no momentum", "a velocity that is never stored", {"momentum": 0.0, "dampening": 0.0}),
         ]
     options.append(("used no weight decay", "a decay term that never reaches the gradient", {"decay": 0.0}))
+    options.append(("used no L1 penalty", "a penalty that never reaches the gradient", {"l1": 0.0}))
+    options.append(("kept the rate constant", "a schedule that is never applied", {"schedule": None}))
+    if train.decay:
+        did = (
+            "spared the biases the decay"
+            if train.decay_biases
+            else "let the biases decay too, as PyTorch does"
+        )
+        options.append((did, "in which arrays take the decay", {"decay_biases": not train.decay_biases}))
     for did, bug, settings in options:
         now = {key: scenario.batch if key == "batch" else getattr(train, key) for key in settings}
-        if lines := [f"train.{key}: {value}" for key, value in settings.items() if value != now[key]]:
+        if lines := [_line(key, value) for key, value in settings.items() if value != now[key]]:
             yield _setting(did, bug, scenario.with_training(**settings), *lines)
-    if scenario.layout.is_perceptron:
+    if scenario.layout.is_perceptron and len(scenario.layers) == 1:
         yield at_zero(scenario)
 
 
@@ -246,7 +286,7 @@ def _squares(factor: float, per_output: bool, per_row: bool, layer: LayerPass, _
 
 def _with_decay(layer: LayerPass, loss: Floats) -> Floats:
     squares = sum((each.weights[:, :-1] ** 2).sum(axis=(1, 2), keepdims=True) for each in layer.neighbours)
-    return np.asarray(loss + layer.network.decay / 2 * squares)
+    return np.asarray(loss + layer.train.decay / 2 * squares)
 
 
 def _logged_losses(scenario: Scenario) -> Iterator[Suspect]:
@@ -264,7 +304,7 @@ def _logged_losses(scenario: Scenario) -> Iterator[Suspect]:
     )
     figures["the mean of |error|"] = lambda layer, _: np.abs(layer.error).mean(axis=(1, 2), keepdims=True)
     figures["the loss with its sign reversed"] = lambda _, loss: -loss
-    if scenario.train.loss == "cross_entropy":
+    if scenario.train.objective.is_cross_entropy:
         figures["the cross-entropy averaged over the outputs too"] = lambda layer, loss: (
             loss / layer.block.units
         )
@@ -302,7 +342,7 @@ def _as_running_loss(scenario: Scenario, claims: Claims) -> Claims:
     outputs = len(scenario.layout.outputs)
     scale = np.where(
         claims.is_kind("loss"),
-        {"half_squared": outputs / 2, "squared": outputs}.get(scenario.train.loss, 1),
+        outputs * scenario.train.objective.scale(outputs),
         1,
     )
     return _as_kind(

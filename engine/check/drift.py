@@ -9,7 +9,7 @@ import numpy as np
 from ..common.arrays import Floats, Integers
 from .interval import Interval, joined
 from .rounding import Rounding, is_short
-from .run import STATE_KINDS, Run, Track, state_part
+from .run import Run, Track, state_part
 
 TWINS = 3
 MARGIN, MARGIN_BY_HAND = (
@@ -17,6 +17,7 @@ MARGIN, MARGIN_BY_HAND = (
     2.0,
 )  # a program's errors are random; by hand the noise is already the worst case
 FIRST_STRETCH = 64
+LONGEST_MEMORY = 1000  # updates, of a running mean such as Adam's v
 
 
 class Drift:
@@ -92,10 +93,15 @@ class Drift:
             apart = np.maximum(apart, np.abs(twin.states(dones) - centre))
         self.done = int(dones[-1])
         radius = self._margin * np.nan_to_num(apart, nan=np.inf)
-        for kind in STATE_KINDS:
+        for kind in ("weight", "delta", "grad"):
             # One weight's twins may stay close by chance, so all get the widest distance.
             part = state_part(self.run.layout, kind)
             radius[:, part] = radius[:, part].max(axis=1, keepdims=True)
+        for kind in self.run.layout.state:
+            # These differ too much in size for that, and gather a rounding of their own with each update.
+            part = state_part(self.run.layout, kind)
+            own = self.rounding.share * np.minimum(dones, LONGEST_MEMORY)[:, None] * np.abs(centre[:, part])
+            radius[:, part] = TWINS * radius[:, part] + own
         radius[:, self.weights] += self.fresh
         if not self.twins:
             radius[:, self.weights] += self.rounding.share * dones[:, None] * np.abs(centre).max(initial=1)

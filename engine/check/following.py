@@ -45,15 +45,13 @@ class Follower:
 def followed(layout: Layout, part: Part, rounding: Rounding) -> tuple[Interval, Record]:
     """What each claim should be, given the user's own earlier values; and where that leaves them."""
     follower = Follower(part, rounding)
-    record = part.replayed(layout, follower)
+    record = part.replayed(follower)
     return _without_absent(part.claims, follower.expected), record
 
 
 def rounded(layout: Layout, part: Part, rounding: Rounding) -> Interval:
     """What each claim can be in a correct calculation, whatever else the user wrote."""
-    return _without_absent(
-        part.claims, part.claims.looked_up(part.replayed(layout, rounding.carried), part.cases)
-    )
+    return _without_absent(part.claims, part.claims.looked_up(part.replayed(rounding.carried), part.cases))
 
 
 def fits(claims: Claims, expected: Interval, may_be_cut: bool) -> Flags:
@@ -66,7 +64,7 @@ def right_values(run: Run, claims: Claims, states: Floats, learns: bool = True) 
     values = np.empty(len(claims))
     first = claims.first.copy()
     for part in run.parts(claims, states):
-        record = part.replayed(run.layout, learns=learns)
+        record = part.replayed(learns=learns)
         placed = part.claims
         if placed.is_unplaced.any():
             first[part.places] = _places_in_batch(part, record)

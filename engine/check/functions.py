@@ -1,47 +1,61 @@
-"""Activations, slopes and losses on whole arrays or intervals. The last axis is the units'."""
+"""The declared activations and losses, on whole arrays or intervals. The last axis is the units'."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from ..common.arrays import Floats
-from ..kernel.training import LEAK, TIE
-from .interval import Interval, Numbers, apply, middle_of
+from ..common.formulas import FUNCTIONS, evaluate, names_in, parsed
+from ..kernel.activations import ACTIVATIONS, TIE
+from .interval import Interval, Numbers, apply, middle_of, where
 
-Function = Callable[[Floats], Floats]
-
-_ACTIVATIONS: dict[str, Function] = {
-    "linear": lambda net: net,
-    "sigmoid": lambda net: 1 / (1 + np.exp(-net)),
-    "tanh": np.tanh,
-    "relu": lambda net: np.maximum(net, 0.0),
-    "leaky_relu": lambda net: np.maximum(net, LEAK * net),
-}
-_SLOPES: dict[str, Function] = {
-    "sigmoid": lambda out: out * (1 - out),
-    "tanh": lambda out: 1 - out * out,
-    "relu": lambda out: np.where(out > 0, 1.0, 0.0),
-    "leaky_relu": lambda out: np.where(out > 0, 1.0, LEAK),
-}
-_RESTING = {"step": 0.0, "sign": -1.0}
 # Nearer than this to 0 or 1, an output has too few digits left to take a logarithm of.
 _EXTREME = 1e-4
+_ON_INTERVALS = {name: partial(apply, function) for name, function in FUNCTIONS.items()} | {"where": where}
+
+
+def computed(formula: str, values: Mapping[str, Numbers]) -> Numbers:
+    return evaluate(parsed(formula), values, _ON_INTERVALS)
+
+
+def of_one(formula: str, value: Numbers) -> Numbers:
+    """A formula that has only one variable, whatever its name."""
+    return apply(_function(formula), value)
+
+
+def _function(formula: str) -> Callable[[Floats], Any]:
+    def function(value: Floats) -> Any:
+        result = evaluate(parsed(formula), dict.fromkeys(names_in(formula), value))
+        return result if np.shape(result) == value.shape else np.full(value.shape, result)
+
+    return function
 
 
 def activate(activation: str, net: Numbers, fires_at_zero: bool = True) -> Numbers:
-    if activation == "softmax":
+    declared = ACTIVATIONS[activation]
+    if declared.sums_to_one:
         powers = apply(np.exp, net - middle_of(net).max(axis=-1, keepdims=True))
         return powers / powers.sum(axis=-1, keepdims=True)
-    if activation in _RESTING:
+    if declared.is_threshold:
         # A unit fires or it does not: anything between would excuse any answer.
         fires = middle_of(net) >= -TIE if fires_at_zero else middle_of(net) > TIE
-        return np.where(fires, 1.0, _RESTING[activation])
-    return apply(_ACTIVATIONS[activation], net)
+        return np.where(fires, float(declared.high), float(declared.low))
+    return of_one(declared.formula, net)
 
 
-def slope_at(activation: str, out: Numbers) -> Numbers:
-    """∂out/∂net, from the output."""
-    return apply(_SLOPES.get(activation, np.ones_like), out)
+def slope_at(activation: str, value: Numbers) -> Numbers:
+    """The slope's formula on any value. It is right for the output, or for the net where it takes that."""
+    return of_one(ACTIVATIONS[activation].slope, value)
+
+
+def slope_of(activation: str, net: Numbers, out: Numbers) -> Numbers:
+    return slope_at(activation, net if "net" in names_in(ACTIVATIONS[activation].slope) else out)
+
+
+def derivative(activation: str, net: Numbers) -> Numbers:
+    return slope_of(activation, net, activate(activation, net))
 
 
 def cross_entropy(activation: str, net: Numbers, out: Numbers, targets: Numbers) -> Numbers:

@@ -80,6 +80,12 @@ class Interval:
     def __truediv__(self, other: Numbers) -> "Interval":
         return self * Interval.of(apply(lambda value: 1 / value, other))
 
+    def __rtruediv__(self, other: Numbers) -> "Interval":
+        return Interval.of(other) / self
+
+    def __pow__(self, power: float) -> "Interval":
+        return Interval.of(apply(lambda value: value**power, self))
+
     __radd__ = __add__
     __rmul__ = __mul__
 

@@ -107,7 +107,7 @@ def _is_a_tie(run: Run, scene: Scene, reading: Reading) -> bool:
     if not (is_a_programs_perceptron and has_known_start):
         return False
     (part,) = run.parts(scene.claims.take(scene.claims.update == scene.update), scene.state.middle)
-    record = part.replayed(run.layout)
+    record = part.replayed()
     is_tie = np.abs(record["net", 0]) < _TIED_NET
     is_binary = all(is_short(record[stage, 0], _BINARY_STEP).all() for stage in ("before", "x"))
     return bool(is_tie.any() and not is_binary)

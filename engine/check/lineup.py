@@ -98,7 +98,7 @@ class Lineup:
             next((each.rate for each in combination if each.rate), scenario.train.rate)
             for combination in suspects
         ]
-        paces = np.array(rates) / scenario.train.rate
+        paces = np.array(rates) / scenario.train.rate if scenario.train.rate else np.ones(len(rates))
         saboteur = Saboteur(suspects)
         if saboteur.changes:
             found = self._replayed(self._run_of(scenario, 1.0), meant, saboteur, paces)
@@ -116,7 +116,10 @@ class Lineup:
 
     def _replayed(self, run: Run, claims: Claims, saboteur: Saboteur, paces: Floats) -> Floats:
         layout, origin = run.layout, self.origin
-        state = run.start if origin.state is None else origin.state
+        state = run.start.copy()
+        if origin.state is not None:  # another optimiser may keep more state, or less
+            shared = min(state.shape[1], origin.state.shape[1])
+            state[:, :shared] = origin.state[:, :shared]
         values = np.full((len(paces), len(claims)), np.nan)
         record, done = as_record(layout, state), origin.done
         for update, places in claims.by_update():
@@ -131,15 +134,16 @@ class Lineup:
                 if number - 1 in run.timeline.eras.starts[1:]:
                     states = as_states(layout, record)
                     record = as_record(layout, run.edited(states, np.full(len(states), number)))
-                network = run.timeline.eras.following(max(number - 1, 0)).network
+                era = run.timeline.eras.following(max(number - 1, 0))
                 replay = Replay(
-                    layout,
-                    network,
+                    era,
                     own.kinds if number == update else (),
                     saboteur,
                     paces[:, None, None] * (number > 0),
                 )
-                latest = replay.update(record, Batch(rows[rows >= 0][None], np.array([seen])))
+                latest = replay.update(
+                    record, Batch(rows[rows >= 0][None], np.array([seen]), np.array([number]))
+                )
                 record = latest if number else record
                 if number % 256 == 255:
                     self.progress(f"Replaying possible causes: update {number:,}")

@@ -13,7 +13,7 @@ from ..explain.steps import Step
 from ..model.layout import Layout
 from ..model.scenario import Scenario
 from .claims import Claims
-from .quantities import KINDS, OF_PARAMETERS, OF_ROWS
+from .quantities import KINDS, OF_PARAMETERS, OF_ROWS, OF_THE_RULE
 
 Status = Literal["right", "follows", "wrong"]
 STATUSES: tuple[Status, ...] = ("right", "follows", "wrong")
@@ -25,6 +25,7 @@ _STEPS = {
     **dict.fromkeys(["back", "slope"], "signal"),
     **dict.fromkeys(["unit_loss", "row_loss", "loss"], "loss"),
     **dict.fromkeys(["net_after", "out_after", "error_after"], "again"),
+    **{kind: kind for kind in OF_THE_RULE},
     "share_sum": "share",
     "weight": "delta",
 }
@@ -128,7 +129,7 @@ def _step_of(scenario: Scenario, claims: Claims, at: int) -> Step | None:
 
 def in_order(layout: Layout, claims: Claims) -> Integers:
     """The claims' places in the order of computation, which is the order of the screen's calculations."""
-    is_of_a_parameter = claims.is_kind("grad", "delta", "weight")
+    is_of_a_parameter = claims.is_kind("grad", *OF_THE_RULE, "delta", "weight")
     is_backward = claims.is_kind("back", "slope", "signal", "path", "share", "share_sum")
     is_afterwards = claims.kind > KINDS.index("weight")
     is_of_a_row = claims.is_kind(*OF_ROWS) & ~is_afterwards
@@ -138,6 +139,7 @@ def in_order(layout: Layout, claims: Claims) -> Integers:
     )
     # Within a row, or afterwards, some kinds go together unit by unit.
     first_kinds = {"out": "net", "slope": "back", "signal": "back", "delta": "grad", "weight": "grad"}
+    first_kinds |= dict.fromkeys(OF_THE_RULE, "grad")
     first_kinds |= {"path": "back", "share_sum": "share", "out_after": "net_after"}
     stage = np.array([KINDS.index(first_kinds.get(kind, kind)) for kind in KINDS])[claims.kind]
     layer = np.where(is_backward | is_of_a_parameter, -claims.layer, claims.layer)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..common.arrays import Floats
 from ..model.scenario import Scenario
-from .functions import activate, slope_at
+from .functions import activate, derivative, slope_at, slope_of
 from .places import Part
 from .replay import LayerPass, is_bias_row
 from .suspects import Change, Suspect
@@ -65,8 +65,9 @@ def sends_back(_scenario: Scenario, layer: int) -> bool:
 
 
 def has_slope(scenario: Scenario, layer: int) -> bool:
-    is_cancelled = is_output(scenario, layer) and scenario.train.loss == "cross_entropy"
-    return not is_cancelled and scenario.layers[layer].activation not in ("softmax", "step", "sign")
+    is_cancelled = is_output(scenario, layer) and scenario.train.objective.is_cross_entropy
+    function = scenario.layers[layer].function
+    return not (is_cancelled or function.sums_to_one or function.is_threshold)
 
 
 def has_bias(scenario: Scenario, layer: int) -> bool:
@@ -133,9 +134,9 @@ def _recomputing(bias_first: bool, layer: LayerPass, total: Floats) -> Floats:
     net, free = layer.net, layer.block.matrix(layer.network.free)
     gradients = {}
     for source in np.roll(np.arange(total.shape[1]), int(bias_first)).tolist():
-        out = activate(layer.activation, net, layer.network.fires_at_zero)
+        out = activate(layer.activation, net, layer.block.layer.fires_at_zero)
         value = layer.inputs[:, :, source, None]
-        slope = 1.0 if layer.network.cross_entropy else slope_at(layer.activation, out)
+        slope = 1.0 if layer.train.objective.is_cross_entropy else slope_of(layer.activation, net, out)
         signal = layer.network.error_scale * (layer.targets - out) * slope
         gradients[source] = -(signal * value).sum(axis=1, keepdims=True)
         net = net + layer.replay.rate * signal * value * value * free[source]
@@ -151,7 +152,7 @@ def _bias_times(factor: float) -> Change:
 
 
 def _slope_of(activation: str, at_net: bool, layer: LayerPass, _: Floats) -> Floats:
-    return np.asarray(slope_at(activation, activate(activation, layer.net) if at_net else layer.out))
+    return np.asarray(derivative(activation, layer.net) if at_net else slope_at(activation, layer.out))
 
 
 def _activated(activation: str, layer: LayerPass, _: Floats) -> Floats:
@@ -192,7 +193,7 @@ MISTAKES = [
         "took the slope at the output, f′(out), in place of f′(net), which applies the activation twice",
         "Give the derivative the net, or use the shortcut on the output, such as out × (1 − out).",
         "signal",
-        {"slope": lambda layer, _: slope_at(layer.activation, activate(layer.activation, layer.out))},
+        {"slope": lambda layer, _: derivative(layer.activation, layer.out)},
         has_slope,
         is_common=True,
     ),
@@ -232,7 +233,7 @@ MISTAKES = [
         "signal",
         {"signal": lambda layer, _: layer.back * slope_at("sigmoid", layer.out)},
         lambda scenario, layer: (
-            is_output(scenario, layer) and scenario.layers[layer].activation in ("sigmoid", "softmax")
+            is_output(scenario, layer) and scenario.layers[layer].function.takes_cross_entropy
         ),
     ),
     *(
@@ -246,6 +247,14 @@ MISTAKES = [
             is_common=not at_net,
         )
         for activation, at_net in _OTHER_SLOPES
+    ),
+    Mistake(
+        "wrong_slope",
+        "left the gain out of the slope",
+        "With out = f(gain × net), the slope is gain × f′.",
+        "signal",
+        {"signal": lambda layer, signal: signal / layer.block.layer.gain},
+        lambda scenario, layer: scenario.layers[layer].gain != 1,
     ),
     Mistake(
         "no_slope_function",
@@ -336,7 +345,7 @@ MISTAKES = [
         "went uphill: each step has the wrong sign",
         _DOWNHILL,
         "step",
-        {"step": negated},
+        {"rate": negated},
         is_common=True,
     ),
     Mistake(
@@ -344,7 +353,7 @@ MISTAKES = [
         "moved the threshold the wrong way",
         "A threshold is subtracted from the net, so it moves against the signal: Δθ = −rate × signal.",
         "biases",
-        {"step": on_biases(negated)},
+        {"rate": on_biases(negated)},
         _has_threshold,
     ),
     Mistake(
@@ -352,7 +361,7 @@ MISTAKES = [
         "moved the biases uphill",
         _DOWNHILL,
         "biases",
-        {"step": on_biases(negated)},
+        {"rate": on_biases(negated)},
         _has_plain_bias,
     ),
     Mistake(
@@ -360,7 +369,7 @@ MISTAKES = [
         "moved the weights uphill, but not the biases",
         _DOWNHILL,
         "weights",
-        {"step": on_weights(negated)},
+        {"rate": on_weights(negated)},
         trains_bias,
     ),
     Mistake(
@@ -376,11 +385,11 @@ MISTAKES = [
         "updated the bias once for each input",
         "Move the bias's update out of the loop over the inputs.",
         "biases",
-        {"step": on_biases(lambda layer, step: step * len(layer.block.sources))},
+        {"rate": on_biases(lambda layer, rate: rate * len(layer.block.sources))},
         trains_bias,
         is_common=True,
     ),
-    Mistake(*_NO_BIAS, {"net": _bias_times(0), "step": on_biases(zeroed)}, trains_bias),
+    Mistake(*_NO_BIAS, {"net": _bias_times(0), "rate": on_biases(zeroed)}, trains_bias),
     Mistake(*_NO_BIAS, {"net": _bias_times(0)}, has_bias, is_common=True),
     Mistake(
         "bias_sign",

@@ -49,7 +49,7 @@ _SPELLING = 0.75  # how alike two words must be for one to be the other, mistype
 class Notation:
     def __init__(self, scenario: Scenario) -> None:
         self.layout = layout = scenario.layout
-        self.loss = scenario.train.loss
+        self.train = scenario.train
         self.last = len(layout.blocks) - 1
         self._units = {name.lower(): unit for name, unit in layout.units.items()} | layout.units
         self._inputs = {name.lower(): place for place, name in enumerate(layout.inputs)}
@@ -100,7 +100,9 @@ class Notation:
             return self._input(self._inputs[word])
         if found := self.of_parameter("weight", word) or self._of_the_update(word):
             return found
-        for prefix, kind in _OF_A_PARAMETER.items():
+        # The longest first, as m_hat begins with m.
+        of_the_rule = {formula.name: formula.name for formula in self.train.rule.formulas[-2::-1]}
+        for prefix, kind in (_OF_A_PARAMETER | of_the_rule).items():
             # Lower case would turn Δ, a weight's step, into δ, a unit's signal.
             has_prefix = word.startswith(prefix) or word.lower().startswith(prefix)
             if has_prefix and (found := self.of_parameter(kind, word[len(prefix) :].strip("_ ()"))):
@@ -117,7 +119,8 @@ class Notation:
             return None  # the error, where E is the loss
         word = word.lower().replace(" ", "_")
         name = "loss" if re.fullmatch(_LOSS, word) else word
-        if name in ("loss", "loss_after", "running_mse", *self.layout.measures):
+        is_scheduled_rate = name == "rate" and self.train.schedule is not None
+        if is_scheduled_rate or name in ("loss", "loss_after", "running_mse", *self.layout.measures):
             return Quantity(name, name, self.last)
         return None
 
@@ -180,7 +183,7 @@ class Notation:
     def _derivative_of_a_share(self, share: Quantity, by: Quantity, typed: str) -> Quantity | None:
         """One output's share of the loss, as in ∂E_o1/∂out_h1. Under softmax every net moves every share."""
         outputs = self.layout.blocks[-1]
-        if outputs.layer.activation == "softmax":
+        if outputs.layer.function.sums_to_one:
             return None
         if (by.layer, by.unit) == (share.layer, share.unit):
             return self._derivative(f"∂E/∂{typed}")
@@ -191,7 +194,7 @@ class Notation:
 
     def _has_a_pull(self, layer: int) -> bool:
         """With cross-entropy, the record holds the output's signal in place of ∂E/∂out."""
-        return layer < self.last or self.loss != "cross_entropy"
+        return layer < self.last or not self.train.objective.is_cross_entropy
 
     def _earlier_or_later(self, word: str) -> Quantity | None:
         if match := _OLD.fullmatch(word):
@@ -252,5 +255,6 @@ def is_marked_as_new(typed: str, quantity: Quantity) -> bool:
 
 def _tidy(typed: str) -> str:
     """Without subscripts, braces, or the apostrophe that keeps a spreadsheet from running a name."""
-    word = re.sub("[{}$`]", "", typed.translate(_SUBSCRIPTS)).replace("^+", "+")
+    word = re.sub("[{}$`]", "", typed.translate(_SUBSCRIPTS)).replace("^+", "+").replace("\u0302", "_hat")
+    word = re.sub(r"^\\hat([mv])", r"\1_hat", word)
     return " ".join(word.split()).removeprefix("'")

@@ -11,7 +11,7 @@ import numpy as np
 
 from .marks import RIGHT, Marks
 from .patterns import Pattern
-from .quantities import GIVEN, KINDS, LOSSES
+from .quantities import GIVEN, KINDS, LOSSES, OF_THE_RULE
 from .traces import Traces
 
 Part = Literal["rows", "forward", "signal", "weights", "biases", "step", "loss"]
@@ -42,6 +42,8 @@ def place_to_look(marks: Marks, patterns: list[Pattern], traces: Traces) -> Plac
         return Place(layer if is_right_below else traces.forward_layer(), "forward")
     if kind.endswith("_after"):
         return Place(None, "forward")
+    if kind in OF_THE_RULE:
+        return Place(None, "step")
     if kind == "path":
         return Place(layer - 1, "signal")
     is_of_the_output = claims.is_kind("loss", "row_loss", "out") & (claims.layer == traces.last)

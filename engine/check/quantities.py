@@ -6,11 +6,13 @@ import numpy as np
 
 from ..common.arrays import Integers
 from ..common.errors import InputError
+from ..kernel.optimizers import OPTIMIZERS
 from ..model.layout import Layout, Parameter, Unit
 
+OF_THE_RULE = tuple(dict.fromkeys(formula.name for rule in OPTIMIZERS for formula in rule.formulas[:-1]))
 # In the order of computation.
 KINDS = (
-    *("rows", "x", "target", "before"),
+    *("rows", "x", "target", "rate", "before"),
     *(
         "net",
         "out",
@@ -25,15 +27,15 @@ KINDS = (
         "share",
         "share_sum",
     ),
-    *("grad", "delta", "weight"),
+    *("grad", *OF_THE_RULE, "delta", "weight"),
     *("net_after", "out_after", "error_after", "unit_loss_after", "loss_after"),
     *("running_mse", "mse", "test_mse", "accuracy", "test_accuracy"),
 )
-GIVEN = KINDS[:4]  # by the scenario: repeating one is no work
-OF_PARAMETERS = ("before", "grad", "delta", "weight")
+GIVEN = KINDS[:5]  # by the scenario: repeating one is no work
+OF_PARAMETERS = ("before", "grad", *OF_THE_RULE, "delta", "weight")
 MEASURES = ("mse", "test_mse", "accuracy", "test_accuracy")
 LOSSES = ("unit_loss", "row_loss", "loss", "unit_loss_after", "loss_after", "running_mse", *MEASURES)
-OF_UPDATES = (*OF_PARAMETERS, "loss", "loss_after", "running_mse", *MEASURES)
+OF_UPDATES = (*OF_PARAMETERS, "rate", "loss", "loss_after", "running_mse", *MEASURES)
 OF_ROWS = tuple(kind for kind in KINDS if kind not in OF_UPDATES)
 AFTER_THE_STEP = tuple(kind for kind in KINDS[KINDS.index("weight") :] if kind != "running_mse")
 
@@ -55,7 +57,9 @@ class Quantity:
         source = len(block.sources) if parameter.source is None else parameter.source
         if kind in OF_ROWS:
             return Quantity(name, kind, parameter.layer, source * block.units + unit, sign=parameter.sign)
-        return Quantity(name, kind, parameter.layer, unit, source, parameter.sign)
+        return Quantity(
+            name, kind, parameter.layer, unit, source, 1.0 if kind.startswith("v") else parameter.sign
+        )
 
     @staticmethod
     def of_unit(kind: str, name: str, unit: Unit, sign: float = 1.0) -> "Quantity":

@@ -34,7 +34,11 @@ def with_solved_rates(
     """Each suspect with the rates, short to long, at which it gives the most telling of the wrong values."""
     can_tell = np.isfinite(wrong.yours) & ((wrong.update > 1) | wrong.is_kind("delta", *AFTER_THE_STEP))
     is_linear = can_tell & wrong.is_kind("delta", "weight")
-    if not can_tell.any() or lineup.seconds(suspects, wrong) > _MOST_SECONDS:
+    if (
+        not can_tell.any()
+        or not lineup.run.scenario.train.rate
+        or lineup.seconds(suspects, wrong) > _MOST_SECONDS
+    ):
         return []
     digits = wrong.gap(right) / np.maximum(wrong.digit, 1e-13)
     clue = wrong.take([np.where(is_linear if is_linear.any() else can_tell, digits, -1).argmax()])

@@ -15,8 +15,10 @@ import numpy as np
 
 from ..common.arrays import Floats, Integers
 from ..kernel.memory import Network
-from ..model.layout import Block, Layout
-from .functions import activate, cross_entropy, slope_at
+from ..model.edits import Era
+from ..model.layout import Block
+from ..model.parts import Training
+from .functions import activate, computed, cross_entropy, of_one, slope_of
 from .interval import Interval, Numbers, joined, rearranged, transposed, where
 
 Key = tuple[str, int]  # a kind of value, and its layer
@@ -30,6 +32,7 @@ MEASURING = "_measured"
 class Batch:
     rows: Integers  # [case, row], counted from 0
     seen: Integers  # [case]: the rows of the epoch that came before
+    numbers: Integers  # [case]: the update's
 
 
 @dataclass
@@ -53,6 +56,7 @@ class LayerPass:
     through: Numbers = field(init=False)  # the weights that it goes through
     grad: Numbers = field(init=False)
     new_weights: Numbers = field(init=False)
+    rule: dict[str, Numbers] = field(init=False)  # all that the optimiser's formulas may use
 
     @property
     def block(self) -> Block:
@@ -61,6 +65,15 @@ class LayerPass:
     @property
     def network(self) -> Network:
         return self.replay.network
+
+    @property
+    def train(self) -> Training:
+        return self.replay.train
+
+    @property
+    def gained_net(self) -> Numbers:
+        gain = self.block.layer.gain
+        return self.net if gain == 1 else gain * self.net
 
     @property
     def activation(self) -> str:
@@ -91,23 +104,26 @@ class Replay:
 
     def __init__(
         self,
-        layout: Layout,
-        network: Network,
+        era: Era,
         wanted: Collection[str] = (),
         observer: Observer = unobserved,
         pace: Floats | float = 1.0,
     ) -> None:
-        self.layout = layout
-        self.network = network
+        self.layout = era.original.layout
+        self.network = era.network
+        self.train = era.scenario.train
+        self.updates_per_epoch = era.scenario.updates_per_epoch
         self.wanted = wanted
         self.observer = observer
-        self.rate = network.step * pace
+        self.pace = pace
         self.before: Record = {}
         self.record: Record = {}
 
     def update(self, before: Record, batch: Batch) -> Record:
         self.before = before
         self.record = {}
+        self.t = np.maximum(batch.numbers, 1)[:, None, None].astype(np.float64)
+        self.rate = self.pace * self._scheduled_rate()
         x = self.network.x[batch.rows]
         targets = self.network.targets[batch.rows]
         weights = [before["weight", number] for number in range(len(self.layout.blocks))]
@@ -125,6 +141,10 @@ class Replay:
         self._measure("test_", new_weights, output, self.network.test_x, self.network.test_targets)
         return self.record
 
+    def _scheduled_rate(self) -> Floats:
+        every, times = self.train.schedule or (1, 1.0)
+        return np.asarray(self.train.rate * times ** ((self.t - 1) // self.updates_per_epoch // every))
+
     def _reach(self, stage: str, layer: LayerPass, value: Numbers) -> Numbers:
         value = self.observer(stage, layer, value)
         self.record[stage + layer.phase, layer.number] = value
@@ -141,17 +161,17 @@ class Replay:
                 below = self._reach("x", layer, below)
             layer.inputs = joined([below, np.ones((*below.shape[:2], 1))], axis=2)
             layer.net = self._reach("net", layer, layer.inputs @ layer.weights)
-            out = activate(layer.activation, layer.net, self.network.fires_at_zero)
+            out = activate(layer.activation, layer.gained_net, layer.block.layer.fires_at_zero)
             below = layer.out = self._reach("out", layer, out)
         layer.targets = self._reach("target", layer, targets)
         layer.error = self._reach("error", layer, layer.targets - layer.out)
         return layers
 
     def _loss(self, output: LayerPass) -> None:
-        if self.network.cross_entropy:
-            terms = cross_entropy(output.activation, output.net, output.out, output.targets)
+        if self.train.objective.is_cross_entropy:
+            terms = cross_entropy(output.activation, output.gained_net, output.out, output.targets)
         else:
-            terms = self.network.loss_scale * output.error * output.error
+            terms = self.network.loss_scale * of_one(self.train.objective.term, output.error)
         terms = self._reach("unit_loss", output, terms)
         row_losses = self._reach("row_loss", output, terms.sum(axis=2, keepdims=True))
         self._reach("loss", output, self._reduced(output, row_losses.sum(axis=1, keepdims=True)))
@@ -160,10 +180,10 @@ class Replay:
         return total / layer.rows if self.network.mean and layer.rows > 1 else total
 
     def _backward(self, layers: list[LayerPass]) -> None:
-        back = self.network.error_scale * layers[-1].error
+        back = self.network.error_scale * of_one(self.train.objective.pull, layers[-1].error)
         for layer in reversed(layers):
             layer.back = self._reach("back", layer, back)
-            layer.slope = self._reach("slope", layer, slope_at(layer.activation, layer.out))
+            layer.slope = self._reach("slope", layer, self._slope(layer))
             layer.signal = self._reach("signal", layer, self._signal(layer))
             layer.grad = self._reach("grad", layer, self._gradient(layer))
             self._descend(layer)
@@ -179,14 +199,22 @@ class Replay:
         paths = self._reach("path", layer, rearranged(lambda a: a.reshape(*a.shape[:2], -1), paths))
         return rearranged(lambda a: a.reshape(*a.shape[:2], -1, layer.block.units).sum(axis=3), paths)
 
+    def _slope(self, layer: LayerPass) -> Numbers:
+        settings = layer.block.layer
+        if settings.function.is_threshold and not layer.is_output:
+            return np.zeros(layer.out.shape)
+        return settings.gain * slope_of(layer.activation, layer.gained_net, layer.out)
+
     def _signal(self, layer: LayerPass) -> Numbers:
-        if layer.activation == "softmax" and self.network.cross_entropy:
-            return layer.back + layer.out * (1 - layer.targets.sum(axis=2, keepdims=True))
-        if layer.activation == "softmax":
-            return layer.out * (layer.back - (layer.back * layer.out).sum(axis=2, keepdims=True))
-        if layer.is_output and self.network.cross_entropy:
-            return layer.back
-        return layer.back * layer.slope
+        settings = layer.block.layer
+        is_cross_entropy = layer.is_output and self.train.objective.is_cross_entropy
+        if settings.function.sums_to_one and is_cross_entropy:
+            return settings.gain * (layer.back + layer.out * (1 - layer.targets.sum(axis=2, keepdims=True)))
+        if settings.function.sums_to_one:
+            return (
+                settings.gain * layer.out * (layer.back - (layer.back * layer.out).sum(axis=2, keepdims=True))
+            )
+        return layer.back * (settings.gain if is_cross_entropy else layer.slope)
 
     def _gradient(self, layer: LayerPass) -> Numbers:
         if "share" in self.wanted or "share_sum" in self.wanted:
@@ -194,9 +222,12 @@ class Replay:
         else:
             total = self._pooled(layer, -(transposed(layer.inputs) @ layer.signal))
         gradient = self._reduced(layer, self._reach("total", layer, total))
-        if self.network.decay:
-            decay = where(is_bias_row(layer), 0.0, self.network.decay * layer.weights)
+        train = self.train
+        if train.decay_in_gradient(is_bias=False):
+            decay = _by_array(layer, train.decay_in_gradient) * layer.weights
             gradient = gradient + self._reach("decay", layer, decay)
+        if train.l1:
+            gradient = gradient + _by_array(layer, train.l1_of) * of_one("sgn(w)", layer.weights)
         return gradient
 
     def _pooled(self, layer: LayerPass, gradients: Numbers) -> Numbers:
@@ -213,11 +244,28 @@ class Replay:
         return rearranged(lambda a: a[:, -1].reshape(len(a), -1, layer.block.units), sums)
 
     def _descend(self, layer: LayerPass) -> None:
-        delta = self._reach("step", layer, -self.rate * layer.grad)
-        if self.network.momentum:
-            delta = delta + self._reach("momentum", layer, self.network.momentum * layer.previous("delta"))
+        """The optimiser's declared formulas, one after another."""
+        layer.rule = self._rule_values(layer)
+        *state_formulas, delta_formula = self.train.rule.formulas
+        for formula in state_formulas:
+            layer.rule[formula.name] = self._reach(formula.name, layer, computed(formula.text, layer.rule))
+        delta = self._reach("step", layer, computed(delta_formula.text, layer.rule))
         delta = self._reach("delta", layer, where(layer.block.matrix(self.network.free), delta, 0.0))
         layer.new_weights = self._reach("weight", layer, layer.weights + delta)
+
+    def _rule_values(self, layer: LayerPass) -> dict[str, Numbers]:
+        train = self.train
+        values: dict[str, Numbers] = {
+            name: getattr(train, name) for name in ("momentum", "dampening", "alpha", "eps")
+        }
+        values |= {"beta1": train.betas[0], "beta2": train.betas[1], "t": self.t, "previous_delta": 0.0}
+        values |= {"w": layer.weights, "grad": layer.grad, "rate": self._reach("rate", layer, self.rate)}
+        if train.rule.has_own_decay:
+            values["decay"] = _by_array(layer, train.decay_of)
+        for kind in (*train.rule.state, "delta") if train.keeps_deltas else train.rule.state:
+            stage = "previous_v" if kind == "v" else "momentum"
+            values[f"previous_{kind}"] = self._reach(stage, layer, layer.previous(kind))
+        return values
 
     def _running_mse(self, output: LayerPass, batch: Batch) -> None:
         seen = batch.seen[:, None, None]
@@ -253,6 +301,11 @@ def is_bias_row(layer: LayerPass) -> np.typing.NDArray[np.bool_]:
     """[input, 1]: true for the last input, which is the bias's."""
     inputs = len(layer.block.sources)
     return np.asarray(np.arange(inputs + 1)[:, None] == inputs)
+
+
+def _by_array(layer: LayerPass, setting: Callable[[bool], float]) -> Floats:
+    """[input, 1]: a setting's value for the weights, and then for the biases."""
+    return np.where(is_bias_row(layer), setting(True), setting(False))
 
 
 def _mean_square(errors: Numbers) -> Numbers:

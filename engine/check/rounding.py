@@ -27,9 +27,10 @@ class Allowance(IntEnum):
 FLOAT32_BIT = 2.0**-23
 FLOAT64_BITS = 2.0**-47  # the last five, as formulas that are equal on paper differ by several
 COARSEST_UNSEEN = 1e-3  # who shows no working is taken to have kept three decimals or more
+COARSEST_SHARE = 0.005  # three significant digits
 UNSEEN_DIGITS = 100  # people write down more digits than they carried: up to two
 LAST_DIGITS = 2.5  # so many in the last place is the usual rounding of a hand calculation
-_STAGES_OF_WEIGHTS = ("before", "share", "total", "decay", "grad", "step", "momentum")
+_STAGES_OF_WEIGHTS = ("before", "share", "total", "decay", "grad", "m", "m_hat", "step")
 _ROUNDED_STAGES = (
     *("x", "out", "target", "unit_loss", "slope", "signal", "running_mse", "mse", "test_mse"),
     *_STAGES_OF_WEIGHTS,
@@ -57,6 +58,8 @@ class Rounding:
         radius = (FLOAT64_BITS if is_kept_long else self.share) * np.abs(interval.middle)
         if stage == "out" and layer.activation in ("sigmoid", "tanh"):
             radius = np.maximum(radius, self.share / 4)  # some formulas subtract from 1
+        if self.is_by_hand and stage in ("v", "v_hat"):  # so small that people keep digits, not decimals
+            radius = radius + np.abs(interval.middle) * min(UNSEEN_DIGITS * self.weight_digit, COARSEST_SHARE)
         if self.is_by_hand and (roundings := _roundings(stage, layer)):
             digit = self.weight_digit if stage in _STAGES_OF_WEIGHTS else self.unit_digit
             is_blurred = interval.radius > digit / 1000
@@ -74,6 +77,8 @@ def _roundings(stage: str, layer: LayerPass) -> float:
         return (1 + terms[stage]) / 2
     if stage in ("grad", "loss"):
         return float(layer.rows > 1)  # the division by the batch size
+    if stage in ("step", "m"):
+        return 2.0 if stage == "m" or layer.train.momentum else 1.0  # the share that is kept, and the new one
     return float(stage in _ROUNDED_STAGES)
 
 

@@ -1,6 +1,7 @@
 """The scenario's own run, as a replay needs it: the state before any update, and that update's rows.
 
-A state is one line of numbers: the running MSE, then every weight, its last delta and its last gradient.
+A state is one line of numbers: the running MSE, then every weight, its last delta, its last gradient, and
+any state that the optimiser keeps for it.
 """
 
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ import numpy as np
 
 from ..common.arrays import Floats, Integers
 from ..kernel import memory as c
-from ..kernel.memory import Network
+from ..model.edits import Era
 from ..model.layout import Layout
 from ..run.machine import NO_CELLS, Machine
 from ..run.timeline import Timeline
@@ -19,18 +20,23 @@ from .interval import Numbers, joined, rearranged
 from .quantities import KINDS
 from .replay import Batch, Observer, Record, Replay, unobserved
 
-STATE_KINDS = ("weight", "delta", "grad")
 MOST_CELLS = 2_000_000  # in one array of a replay
 
 
+def state_kinds(layout: Layout) -> tuple[str, ...]:
+    return ("weight", "delta", "grad", *layout.state)
+
+
 def state_part(layout: Layout, kind: str) -> slice:
-    first = 1 + STATE_KINDS.index(kind) * layout.weights
+    first = 1 + state_kinds(layout).index(kind) * layout.weights
     return slice(first, first + layout.weights)
 
 
 def places_in_state(layout: Layout, claims: Claims) -> Integers:
-    """For claims on the running MSE or on one of STATE_KINDS."""
-    starts = np.array([state_part(layout, kind).start if kind in STATE_KINDS else 0 for kind in KINDS])
+    """For claims on the running MSE or on one of the state's kinds."""
+    starts = np.array(
+        [state_part(layout, kind).start if kind in state_kinds(layout) else 0 for kind in KINDS]
+    )
     first_weight, units = np.array([(block.first_weight, block.units) for block in layout.blocks])[
         claims.layer
     ].T
@@ -40,7 +46,7 @@ def places_in_state(layout: Layout, claims: Claims) -> Integers:
 
 def as_record(layout: Layout, states: Numbers) -> Record:
     record = {("running_mse", len(layout.blocks) - 1): states[:, :1, None]}
-    for kind in STATE_KINDS:
+    for kind in state_kinds(layout):
         for number, block in enumerate(layout.blocks):
             first = state_part(layout, kind).start + block.first_weight
             flat = states[:, first : first + block.weights + block.units]
@@ -52,7 +58,7 @@ def as_states(layout: Layout, record: Record) -> Numbers:
     layers = range(len(layout.blocks))
     parts = [
         record["running_mse", layers[-1]],
-        *(record[kind, layer] for kind in STATE_KINDS for layer in layers),
+        *(record[kind, layer] for kind in state_kinds(layout) for layer in layers),
     ]
     cases = max(part.shape[0] for part in parts)
     flat = [
@@ -68,7 +74,7 @@ class Track:
     def __init__(self, timeline: Timeline) -> None:
         self.machine = Machine(timeline.scenario, timeline.eras).start()
         sections = timeline.layout.sections
-        self.cells = np.r_[c.RUNNING_MSE, *(sections[kind] for kind in STATE_KINDS)]
+        self.cells = np.r_[c.RUNNING_MSE, *(sections[kind] for kind in state_kinds(timeline.layout))]
 
     def restart(self, done: int, state: Floats) -> None:
         scenario, memory = self.machine.scenario, self.machine.memory
@@ -96,14 +102,14 @@ class Part:
     claims: Claims
     cases: Integers  # for each claim
     updates: Integers
-    network: Network
+    era: Era
     batch: Batch
     before: Record
 
-    def replayed(self, layout: Layout, observer: Observer = unobserved, learns: bool = True) -> Record:
+    def replayed(self, observer: Observer = unobserved, learns: bool = True) -> Record:
         # Update 0 is the start, which is an update that moves nothing.
         pace = np.where(learns & (self.updates > 0), 1.0, 0.0)[:, None, None]
-        return Replay(layout, self.network, self.claims.kinds, observer, pace).update(self.before, self.batch)
+        return Replay(self.era, self.claims.kinds, observer, pace).update(self.before, self.batch)
 
 
 class Run:
@@ -173,8 +179,8 @@ class Run:
                     claims if len(places) == len(claims) else claims.take(places),
                     new_case[cases[places]],
                     updates[chosen],
-                    self.timeline.eras.all[era].network,
-                    Batch(rows[chosen, :size], seen[chosen]),
+                    self.timeline.eras.all[era],
+                    Batch(rows[chosen, :size], seen[chosen], updates[chosen]),
                     as_record(self.layout, states[chosen]),
                 )
 

@@ -9,7 +9,7 @@ from .interval import Interval, joined, where
 from .rounding import Rounding, as_operand, written
 from .run import Run, places_in_state, state_part
 
-CARRIED_KINDS = ("weight", "delta", "running_mse")
+CARRIED_KINDS = ("weight", "delta", "m", "v", "running_mse")
 
 
 class Starts:
@@ -76,7 +76,7 @@ class Starts:
     def _lines(self, dones: Integers, known: Claims) -> Interval:
         """The user's own states, with NaN for what they did not give."""
         lines = self._given(dones, known)
-        if self.run.scenario.train.momentum:
+        if self.run.scenario.train.keeps_deltas:
             deltas = state_part(self.run.layout, "delta")
             moved = (
                 lines[:, self.weights]

@@ -20,7 +20,7 @@ class Traces:
         self.last = len(run.layout.blocks) - 1
         kind = "weight" if "weight" in marks.claims.kinds else "grad"
         self.marks = marks.take(marks.claims.is_kind(kind))
-        self.record = part.replayed(run.layout)
+        self.record = part.replayed()
 
     def forward_layer(self) -> int | None:
         """The layer whose forward pass is wrong: the one that hands the first wrong inputs on."""
@@ -57,9 +57,7 @@ class Traces:
         def with_signals(stage: str, at: LayerPass, value: Floats) -> Floats:
             return signals if (stage, at.number) == ("signal", layer) else value
 
-        record = Replay(self.layout, self.part.network, (), with_signals).update(
-            self.part.before, self.part.batch
-        )
+        record = Replay(self.part.era, (), with_signals).update(self.part.before, self.part.batch)
         values = marks.claims.in_each_case(record, count + 1)
         return _is_a_mixture(marks, (values[1:] - values[0]).T)
 

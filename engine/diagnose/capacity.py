@@ -12,7 +12,7 @@ from .case import Case
 from .rows import clash_floor, undisputed_rows
 from .separability import overlap
 from .symptom import Change, Evidence, Strength, Symptom
-from .traits import BENT, STRAIGHT, traits_of
+from .traits import BENT, STRAIGHT
 
 CLEARLY_ABOVE = 1.2  # a floor this far above another has a cause of its own
 WIDER_LAYERS = (4, 8, 16)  # and then twice the present width
@@ -36,7 +36,7 @@ class OutOfRange(Evidence):
 
 def out_of_range(case: Case) -> Symptom | None:
     last = case.scenario.layers[-1]
-    traits = traits_of(last)
+    traits = last.function
     targets = case.data.targets
     nearest = targets.clip(traits.low, traits.high)
     if case.layout.is_perceptron:

@@ -11,7 +11,7 @@ from ..files.reading.tree import as_word
 from ..model.parts import Layer, Uniform
 from ..model.scenario import Scenario
 from .symptom import Change
-from .traits import BENT, CLASS_LOSS, is_straight, traits_of
+from .traits import BENT, CLASS_LOSS, is_straight
 
 NEW_LAYER_UNITS = (4, 16)
 MOST_INPUTS_FOR_FEATURES = 3  # beyond this there are too many products to be a small change
@@ -60,7 +60,7 @@ def activation(scenario: Scenario, places: Sequence[int], name: str) -> tuple[Ch
 
 
 def class_loss(scenario: Scenario) -> tuple[Change, ...]:
-    if scenario.train.loss == CLASS_LOSS or not traits_of(scenario.layers[-1]).takes_cross_entropy:
+    if scenario.train.loss == CLASS_LOSS or not scenario.layers[-1].function.takes_cross_entropy:
         return ()
     return (Change(f"use the {CLASS_LOSS} loss", (f"train.loss={CLASS_LOSS}",)),)
 
@@ -91,7 +91,7 @@ def one_hidden_layer(scenario: Scenario, units: int) -> Change:
     last = scenario.layers[-1]
     is_numbered = last.units == tuple(f"o{place + 1}" for place in range(len(last.units)))
     outputs = str(len(last.units)) if is_numbered else f"[{', '.join(map(as_word, last.units))}]"
-    output = traits_of(last).smooth_form or last.activation
+    output = last.function.smooth_form or last.activation
     hidden = f"{{units: {units}, activation: {BENT}}}"
     setting = f"layers=[{hidden}, {{units: {outputs}, activation: {output}}}]"
     verb = "add a" if len(scenario.layers) == 1 else "use just one"

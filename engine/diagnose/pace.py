@@ -8,7 +8,7 @@ import numpy as np
 from ..common.errors import counted, listed
 from ..common.numbers import brief
 from ..model.edits import DataCell, target_of
-from ..model.parts import Edit
+from ..model.parts import Edit, Schedule, Training
 from . import changes
 from .baselines import can_fit
 from .case import Case
@@ -19,12 +19,16 @@ RISEN_TIMES = 1.1  # an error this far above its lowest so far has risen
 FALLING_SHARE = 0.98  # an error that ends below this share of its value at half time is still falling
 USUAL_RATES = (0.01, 0.1, 1.0)  # tried too, for a rate that is off by many powers of ten
 HIGHEST_RATE = 5.0
+FADED_RATE = 0.01  # a scheduled rate below this share of the first has faded away
 MOST_MEASURED_BATCHES = 2000
 
 
 def stable_rate(case: Case) -> float | None:
     """For a linear unit: below this rate no update makes the error on its own rows grow."""
     if not case.is_linear or len(case.scenario.layers) > 1 or not can_fit(case.data):
+        return None
+    limit = stable_curvature_times_rate(case.train)
+    if limit is None or case.train.objective.pull != "error":
         return None
     network = case.end.era.network
     batch = case.scenario.batch
@@ -38,7 +42,7 @@ def stable_rate(case: Case) -> float | None:
     else:
         parts = (x[first : first + batch] for first in range(0, len(x), batch))
         curvature = max(np.linalg.norm(part, 2) ** 2 / (len(part) if network.mean else 1) for part in parts)
-    bound = stable_curvature_times_rate(case.train) / (curvature * network.error_scale + case.train.decay)
+    bound = limit / (curvature * case.scenario.layers[0].gain ** 2 * network.error_scale + case.train.decay)
     return float(bound) if 0 < bound < np.inf else None
 
 
@@ -71,7 +75,7 @@ class RateTooHigh(Evidence):
 
 
 def rate_too_high(case: Case) -> Symptom | None:
-    if case.layout.is_perceptron:
+    if case.layout.is_perceptron or case.train.is_forward_only:
         return None  # it has no slope to overshoot on
     rate = case.train.rate
     bound = stable_rate(case)
@@ -113,7 +117,7 @@ class TooFewEpochs(Evidence):
 
 
 def too_few_epochs(case: Case) -> Symptom | None:
-    if case.has_diverged:
+    if case.has_diverged or case.train.is_forward_only:
         return None
     history = case.history
     half_time = np.searchsorted(history.epochs, history.epochs[-1] / 2, "right") - 1
@@ -161,13 +165,48 @@ class HeldByEdits(Evidence):
         return f"The run is edited on its way, which sets {edits}."
 
 
+@dataclass(frozen=True)
+class HeldBySchedule(Evidence):
+    id = "held_back"
+    schedule: Schedule
+    first_rate: float
+    last_rate: float
+
+    def words(self) -> str:
+        return f"The schedule takes the rate from {brief(self.first_rate)} down to {brief(self.last_rate)}."
+
+
+def _without(train: Training, key: str) -> tuple[str, ...]:
+    if key in train.rule.needs:
+        return f"train.{key}=", "train.optimizer="
+    return (f"train.{key}=0" if key in train.rule.defaults else f"train.{key}=",)
+
+
+@dataclass(frozen=True)
+class ForwardOnly(Evidence):
+    id = "held_back"
+
+    def words(self) -> str:
+        return "The rate is 0, so the network only runs forward, with the weights that it was given."
+
+
+def forward_only(case: Case) -> Symptom:
+    rates = () if case.scenario.has_thresholds_in_depth else USUAL_RATES
+    return Symptom(ForwardOnly(), Strength.SEEN, _rates("raise", rates))
+
+
 def held_back(case: Case) -> list[Symptom]:
     found = []
     for brake in BRAKES:
         if value := getattr(case.scenario.train, brake.key):
-            fix = Change(f"train without {brake.key}", (f"train.{brake.key}=",))
+            fix = Change(f"train without {brake.key}", _without(case.train, brake.key))
             strength = Strength.SEEN if value > brake.usual_up_to else Strength.GUESS
             found.append(Symptom(HeldBySetting(brake, value), strength, (fix,)))
+    if schedule := case.train.schedule:
+        fix = Change("keep the rate constant", ("train.schedule=",))
+        is_far_down = case.end.rate < FADED_RATE * case.train.rate
+        evidence = HeldBySchedule(schedule, case.train.rate, case.end.rate)
+        found.append(Symptom(evidence, Strength.SEEN if is_far_down else Strength.GUESS, (fix,)))
     if case.train.freeze:
         fix = Change("freeze nothing", ("train.freeze=",))
         found.append(Symptom(HeldByFreezing(case.train.freeze), Strength.LIKELY, (fix,)))

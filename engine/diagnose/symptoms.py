@@ -10,6 +10,8 @@ def symptoms_of(case: Case) -> list[Symptom]:
     """The strongest first. Among equals, a cause comes before what it brings about."""
     if case.has_learned:
         return list(filter(None, [rows.overfitting(case), rows.imbalance(case), rows.never_moves(case)]))
+    if case.train.is_forward_only:
+        return [pace.forward_only(case)]
     overfitting = rows.overfitting(case)
     # More training or more units would only fit more of the noise.
     fits_noise = overfitting is not None and errors_look_like_noise(case)

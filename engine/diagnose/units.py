@@ -14,7 +14,7 @@ from . import changes
 from .case import Case
 from .start import small_layers
 from .symptom import Evidence, Strength, Symptom
-from .traits import BENT, CLASS_LOSS, STRAIGHT, UNBOUNDED_BENT, traits_of
+from .traits import BENT, CLASS_LOSS, STRAIGHT, UNBOUNDED_BENT
 
 CELLS_AT_ONCE = 1_000_000
 MANY_DEAD_SHARE = 1 / 3  # a few dead units are normal
@@ -60,7 +60,7 @@ def dead_units(case: Case) -> Symptom | None:
     scenario = case.scenario
     found = []
     for place, block in enumerate(case.layout.blocks):
-        if traits_of(block.layer).switches_off:
+        if block.layer.function.switches_off:
             parts = _on_all_rows(case, case.end.after, block, "net")
             highest = np.max([nets.max(axis=0) for (nets,) in parts], axis=0)
             if (highest <= 0).any():
@@ -69,7 +69,7 @@ def dead_units(case: Case) -> Symptom | None:
         return None
     share, worst, highest = max(found, key=lambda each: each[0])
     layer = scenario.layers[worst]
-    leaky_form = traits_of(layer).leaky_form
+    leaky_form = layer.function.leaky_form
     dead = np.flatnonzero(highest <= 0)
     names = tuple(layer.units[unit] for unit in dead)
     places = [place for _, place, _ in found]
@@ -105,7 +105,7 @@ def saturated_units(case: Case) -> Symptom | None:
     scenario = case.scenario
     for place, block in enumerate(case.layout.blocks):
         is_output = place == len(scenario.layers) - 1
-        steepest = traits_of(block.layer).steepest
+        steepest = block.layer.function.steepest
         if case.has_diverged or not steepest or (is_output and case.train.loss == CLASS_LOSS):
             continue
         slopes = np.full(block.units, -np.inf)

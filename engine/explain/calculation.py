@@ -10,7 +10,7 @@ from ..model.layout import Parameter, Unit
 from ..run.update import Update
 from . import parameters
 from .estimate import Estimate, finite_difference
-from .steps import Step, Steps
+from .steps import PARAMETER_KINDS, Step, Steps, rule_kinds
 from .terms import Equation, Known, known, over, shown_of, symbol, total, with_rest
 from .units import Row
 
@@ -44,19 +44,24 @@ class Explainer:
 
     def explain(self, step: Step) -> Calculation:
         with np.errstate(all="ignore"):  # a diverged update is explained like any other
-            if step.kind in ("share", "grad", "delta"):
+            if step.kind in PARAMETER_KINDS:
                 return self._of_parameter(step, self.layout.parameter(step.place))
             return self._of_losses(step) if "loss" in step.kind else self._of_unit(step)
 
     def parameter(self, parameter: Parameter) -> list[Calculation]:
-        """Its gradient and its step."""
+        """From its gradient to its step."""
         last = len(self.update.rows) - 1
         return [
-            self.explain(Step(kind, parameter.layer, parameter.number, last)) for kind in ("grad", "delta")
+            self.explain(Step(kind, parameter.layer, parameter.number, last))
+            for kind in ("grad", *rule_kinds(self.update))
         ]
 
     def unit(self, unit: Unit, row: int) -> list[Calculation]:
-        kinds = ["net", "out", *["error"] * (unit.layer == len(self.layout.blocks) - 1), "signal"]
+        kinds = ["net", "out"]
+        if unit.layer == len(self.layout.blocks) - 1:
+            kinds.append("error")
+        if not self.update.scenario.train.is_forward_only:
+            kinds.append("signal")
         return [self.explain(Step(kind, unit.layer, unit.place, row)) for kind in kinds]
 
     def _of_unit(self, step: Step) -> Calculation:
@@ -66,7 +71,7 @@ class Explainer:
         if kind == "net":
             return Calculation(f"Net input of {name}", (row.net(layer, place),))
         if kind == "out":
-            is_tie = self.layout.is_perceptron and row.value("net", layer, place).value == 0
+            is_tie = settings.function.is_threshold and row.value("net", layer, place).value == 0
             remark = (
                 f"At a net of exactly 0 this unit {'fires' if settings.fires_at_zero else 'rests'}." * is_tie
             )
@@ -79,7 +84,7 @@ class Explainer:
             return Calculation(f"{name} again, with the new weights", tuple(equations))
         remark = (
             "Cross-entropy's derivative cancels the slope."
-            if layer == row.last and row.network.cross_entropy
+            if layer == row.last and row.objective.is_cross_entropy
             else ""
         )
         remark = "The perceptron rule takes the error as the signal." if self.layout.is_perceptron else remark
@@ -117,8 +122,14 @@ class Explainer:
                 f"This row's share for {label}", tuple(parameters.share(update, row, parameter, step.row))
             )
         if step.kind == "delta":
-            equations = (parameters.delta(update, row, parameter), parameters.new_value(update, parameter))
+            equations = (
+                parameters.rule(update, row, parameter)["delta"],
+                parameters.new_value(update, parameter),
+            )
             return Calculation(f"Step of {label}", equations, parameters.remark(update, parameter))
+        if step.kind != "grad":
+            title = next(each.title for each in update.scenario.train.rule.formulas if each.name == step.kind)
+            return Calculation(f"{title} for {label}", (parameters.rule(update, row, parameter)[step.kind],))
         has_paths = parameter.layer < row.last and parameter.unit is not None and len(update.rows) == 1
         paths = [row.pull(parameter.layer, parameter.unit or 0)] if has_paths else []
         estimate = finite_difference(update, parameter) if self.estimates else None

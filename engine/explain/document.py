@@ -8,11 +8,12 @@ from ..common.errors import listed
 from ..common.numbers import show
 from ..run.update import Update
 from .calculation import Explainer
-from .steps import Step
+from .steps import PARAMETER_KINDS, Step
 from .terms import Equation
 
 WIDTH = 100
 _PARTS = {
+    **dict.fromkeys(PARAMETER_KINDS, "Gradients and steps"),
     "net": "Forward",
     "out": "Forward",
     "error": "Error",
@@ -20,8 +21,6 @@ _PARTS = {
     "signal": "Backward",
     "share": "This row's share of each gradient",
     "batch_loss": "The whole batch",
-    "grad": "Gradients and steps",
-    "delta": "Gradients and steps",
     "again": "Afterwards",
     "loss_after": "Afterwards",
 }
@@ -97,7 +96,7 @@ def _givens(update: Update) -> Iterator[str]:
         yield f"Row {row + 1}: {values(layout.inputs, scenario.data.x[row])}; {targets}."
     if update.number:
         yield (
-            f"Epoch {update['epoch']:,}, rate {show(scenario.train.rate)}. "
+            f"Epoch {update['epoch']:,}, rate {show(update.rate)}. "
             f"E is the {scenario.train.loss.replace('_', ' ')} loss. "
             "Numbers are shown rounded, and each result comes from the unrounded ones."
         )

@@ -27,9 +27,9 @@ class Estimate(NamedTuple):
 
 
 def finite_difference(update: Update, parameter: Parameter) -> Estimate | None:
-    """A perceptron has no loss to watch."""
+    """Threshold units leave no slope to measure."""
     layout, network, value = update.layout, update.era.network, update.start_value(parameter)
-    if layout.is_perceptron:
+    if layout.is_perceptron or update.scenario.has_thresholds_in_depth:
         return None
     block, outs = layout.blocks[parameter.layer], np.abs(update.section("out"))
     size = float(np.abs(update.section("net")).max() + outs[layout.blocks[-1].nodes].max())
@@ -47,6 +47,8 @@ def finite_difference(update: Update, parameter: Parameter) -> Estimate | None:
     slope = (8 * (up - down) - (far_up - far_down)) / (12 * nudge)
     corner = abs(far_down - 4 * down + 6 * middle - 4 * up + far_up) / 8
     rounding = 2.3e-16 * (max(losses) + abs(max(losses)) ** 0.5 * size) * (max(losses) > min(losses))
-    return Estimate(
-        slope + network.decay * value * (parameter.source is not None), (rounding + corner) / nudge
+    train = update.scenario.train
+    penalty = train.decay_in_gradient(parameter.is_bias) * value + train.l1_of(parameter.is_bias) * np.sign(
+        value
     )
+    return Estimate(slope + float(penalty), (rounding + corner) / nudge)

@@ -1,15 +1,21 @@
 """The formulas of one weight, bias or threshold: its gradient, its delta, and why it moved or stayed."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..common.arrays import Floats
+from ..common.errors import listed
 from ..model.layout import Parameter
 from ..run.unchanged import REASONS
 from ..run.update import Update
+from .rule import rule_equations
 from .terms import (
     Equation,
     Known,
+    Symbol,
     Term,
+    call,
     change,
     derivative,
     known,
@@ -47,7 +53,7 @@ def chain(row: Row, parameter: Parameter) -> Term:
             known(derivative("E", f"net_{block.layer.units[k]}"), slopes[k]) for k in shown_of(block.units)
         ]
         return product(total(*with_rest(terms, slopes.tolist())), last_link)
-    if row.layout.is_perceptron:
+    if row.layout.is_perceptron and layer == row.last:
         factor = Known(parameter.sign) if parameter.source is None else row.source(layer, parameter.source)
         return minus(product(row.value("error", layer, unit), factor))
     if not row.has_chain(layer):
@@ -58,9 +64,9 @@ def chain(row: Row, parameter: Parameter) -> Term:
 
 def gradient_symbol(update: Update, parameter: Parameter) -> Known:
     """A perceptron's has no loss behind it, and with decay it is more than ∂E/∂w."""
-    is_derivative = not update.layout.is_perceptron and not (
-        update.scenario.train.decay and parameter.source is not None
-    )
+    train = update.scenario.train
+    has_penalty = train.decay_in_gradient(parameter.is_bias) or train.l1_of(parameter.is_bias)
+    is_derivative = not update.layout.is_perceptron and not has_penalty
     name = derivative("E", parameter.name) if is_derivative else symbol(f"grad_{parameter.name}")
     return known(name, update[f"grad_{parameter.name}"])
 
@@ -82,43 +88,43 @@ def gradient(update: Update, row: Row, parameter: Parameter) -> Equation:
         formula = over(
             total(*with_rest(terms, parts.tolist())), Known(float(rows)) if train.reduce == "mean" else ONE
         )
-    if train.decay and parameter.source is not None:
-        formula = total(
-            formula,
-            product(known("decay", train.decay), known(parameter.name, update.start_value(parameter))),
-        )
+    weight = known(parameter.name, update.start_value(parameter))
+    if train.decay_in_gradient(parameter.is_bias):
+        formula = total(formula, product(known("decay", train.decay), weight))
+    if train.l1_of(parameter.is_bias):
+        formula = total(formula, product(known(Symbol("l1", r"\text{l1}"), train.l1), call("sgn", weight)))
     result = gradient_symbol(update, parameter)
     return Equation(result.symbol or symbol("grad"), formula, result.value)
 
 
 def follows_delta_rule(update: Update) -> bool:
     """Whether Δw = rate × error × input is the whole story."""
-    network, layers = update.era.network, update.scenario.layers
-    is_direct = layers[0].activation in ("linear", "step", "sign") and network.error_scale == 1
-    has_extras = network.batch > 1 or network.momentum or network.decay or update.scenario.train.dampening
-    return len(layers) == 1 and is_direct and not has_extras and not layers[0].shared_bias
+    scenario = update.scenario
+    layer = scenario.layers[0]
+    has_no_slope = (layer.activation == "linear" and layer.gain == 1) or layer.function.is_threshold
+    is_direct = len(scenario.layers) == 1 and has_no_slope and update.era.network.error_scale == 1
+    is_plain = replace(scenario.train, schedule=None).is_plain and not scenario.train.dampening
+    has_the_error_as_pull = scenario.train.objective.pull == "error"
+    return is_direct and is_plain and has_the_error_as_pull and scenario.batch == 1 and not layer.shared_bias
 
 
-def delta(update: Update, row: Row, parameter: Parameter) -> Equation:
-    train, name = update.scenario.train, parameter.name
-    rate = known("rate", train.rate)
-    formula: Term
-    if not update.layout.free[parameter.at]:
-        formula = Known(0.0)
+def rule(update: Update, row: Row, parameter: Parameter) -> dict[str, Equation]:
+    """The calculations from the gradient to the step, by their names."""
+    equations = rule_equations(update, parameter, gradient_symbol(update, parameter))
+    if not update.layout.free[parameter.at] or update.scenario.train.is_forward_only:
+        equations["delta"] = replace(equations["delta"], right=Known(0.0))
     elif follows_delta_rule(update):
-        error = row.value("error", 0, parameter.unit or 0)
-        error = known("error", error.value) if len(update.layout.outputs) == 1 else error
-        formula = product(rate, error, ONE if parameter.source is None else row.source(0, parameter.source))
-        formula = formula if parameter.sign > 0 else minus(formula)
-    else:
-        damping = total(ONE, minus(known("dampening", train.dampening))) if train.dampening else ONE
-        formula = minus(product(rate, damping, gradient_symbol(update, parameter)))
-        if update.deltas_before is not None:
-            previous = known(
-                change(name, "previous "), update.deltas_before[parameter.at] * parameter.sign + 0.0
-            )
-            formula = total(product(known("momentum", train.momentum), previous), formula)
-    return Equation(change(name), formula, update[f"delta_{name}"])
+        equations["delta"] = replace(equations["delta"], right=_delta_rule(update, row, parameter))
+    return equations
+
+
+def _delta_rule(update: Update, row: Row, parameter: Parameter) -> Term:
+    error = row.value("error", 0, parameter.unit or 0)
+    if len(update.layout.outputs) == 1:
+        error = known("error", error.value)
+    source = ONE if parameter.source is None else row.source(0, parameter.source)
+    formula = product(known("rate", update.rate), error, source)
+    return formula if parameter.sign > 0 else minus(formula)
 
 
 def new_value(update: Update, parameter: Parameter) -> Equation:
@@ -142,16 +148,31 @@ def remark(update: Update, parameter: Parameter) -> str:
             "no_signal": f"no signal to {unit}",
             "cancelled": "its terms cancel",
             "too_small": "lost in rounding",
+            "zero_rate": "the rate is 0",
         }[reason]  # fmt: skip
-    network = update.era.network
-    if source and update.number and (network.momentum or network.decay):
-        cell = update.layout.sections["out"].start + block.first_input + (parameter.source or 0)
-        if update.cells[cell] == 0 and (
-            len(update.rows) == 1 or not update.before.inspect(update.rows, np.array([cell])).any()
-        ):
-            has_momentum = update.deltas_before is not None and update.deltas_before[parameter.at] != 0
-            movers = ["momentum"] * bool(has_momentum) + ["decay"] * bool(
-                network.decay and update.start_value(parameter)
-            )
-            return f"{source} is 0, but {' and '.join(movers)} {'move' if len(movers) > 1 else 'moves'} it"
+    movers = _movers(update, parameter) if source and update.number else []
+    if movers and _has_zero_input(update, parameter):
+        return f"{source} is 0, but {listed(movers)} {'move' if len(movers) > 1 else 'moves'} it"
     return ""
+
+
+def _movers(update: Update, parameter: Parameter) -> list[str]:
+    """What can move a weight whose rows ask nothing of it."""
+    train, movers = update.scenario.train, []
+    if "delta" in update.previous and update.previous["delta"][parameter.at]:
+        movers.append("momentum")
+    if "m" in update.previous and update.previous["m"][parameter.at]:
+        keeps_m = train.momentum if "momentum" in train.rule.settings else train.betas[0]
+        movers += [train.rule.carry_over] if keeps_m else []
+    if update.start_value(parameter):
+        movers += [name for name, size in (("decay", train.decay), ("l1", train.l1)) if size]
+    return movers
+
+
+def _has_zero_input(update: Update, parameter: Parameter) -> bool:
+    """On every row of the update."""
+    block = update.layout.blocks[parameter.layer]
+    cell = update.layout.sections["out"].start + block.first_input + (parameter.source or 0)
+    if update.cells[cell] != 0:
+        return False
+    return len(update.rows) == 1 or not update.before.inspect(update.rows, np.array([cell])).any()

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ..kernel.optimizers import OPTIMIZERS
 from ..run.update import Update
 
 
@@ -13,7 +14,13 @@ class Step(NamedTuple):
 
 
 UNIT_KINDS = ("net", "out", "error", "signal", "again")
-PARAMETER_KINDS = ("share", "grad", "delta")
+_RULE_KINDS = dict.fromkeys(formula.name for optimizer in OPTIMIZERS for formula in optimizer.formulas)
+PARAMETER_KINDS = ("share", "grad", *_RULE_KINDS)
+
+
+def rule_kinds(update: Update) -> tuple[str, ...]:
+    """The optimiser's calculations for each parameter, which end with "delta"."""
+    return tuple(formula.name for formula in update.scenario.train.rule.formulas)
 
 
 class _Run(NamedTuple):
@@ -26,32 +33,45 @@ class _Run(NamedTuple):
         return len(self.kinds) * len(self.places)
 
 
+def _forward(update: Update) -> list[_Run]:
+    runs = []
+    for layer, block in enumerate(update.layout.blocks):
+        # A softmax output needs every net of its layer.
+        groups = [("net",), ("out",)] if block.layer.function.sums_to_one else [("net", "out")]
+        runs += [_Run(kinds, layer, range(block.units)) for kinds in groups]
+    return [*runs, _Run(("error",), layer, range(block.units)), _Run(("loss",))]
+
+
 class Steps:
     """For each row: net, out, error, loss, signal and, in a batch, its share of each gradient.
-    Then the batch's loss, each grad and delta, the forward pass again, and the loss after.
+    Then the batch's loss, each parameter from its grad to its delta, the forward pass again, and the loss
+    after. At a rate of 0 it ends with the loss.
     """
 
     def __init__(self, update: Update) -> None:
-        blocks, self.rows = list(enumerate(update.layout.blocks)), len(update.rows)
-        last, is_batch = len(blocks) - 1, update.scenario.batch > 1
-        self._each_row: list[_Run] = []
-        for layer, block in blocks:
-            # A softmax output needs every net of its layer.
-            groups = [("net",), ("out",)] if block.layer.activation == "softmax" else [("net", "out")]
-            self._each_row += [_Run(kinds, layer, range(block.units)) for kinds in groups]
-        self._each_row += [_Run(("error",), last, range(blocks[-1][1].units)), _Run(("loss",))]
-        self._each_row += [_Run(("signal",), layer, range(block.units)) for layer, block in blocks[::-1]]
-        self._each_row += [
-            _Run(("share",), layer, block.parameters) for layer, block in blocks[::-1] if is_batch
-        ]
-        self._once = [_Run(("batch_loss",))] * is_batch
-        self._once += [_Run(("grad", "delta"), layer, block.parameters) for layer, block in blocks[::-1]]
-        self._once += [_Run(("again",), layer, range(block.units)) for layer, block in blocks if not is_batch]
-        self._once.append(_Run(("loss_after",)))
+        self.rows = len(update.rows)
+        is_batch = update.scenario.batch > 1
+        self._each_row = _forward(update)
+        self._once = [_Run(("batch_loss",))] if is_batch else []
+        if not update.scenario.train.is_forward_only:
+            self._add_the_learning(update, is_batch)
         self.per_row = sum(run.length for run in self._each_row)
         self._length = (
             self.per_row * self.rows + sum(run.length for run in self._once) if update.number else 0
         )
+
+    def _add_the_learning(self, update: Update, is_batch: bool) -> None:
+        forward = list(enumerate(update.layout.blocks))
+        backward = forward[::-1]
+        self._each_row += [_Run(("signal",), layer, range(block.units)) for layer, block in backward]
+        self._once += [
+            _Run(("grad", *rule_kinds(update)), layer, block.parameters) for layer, block in backward
+        ]
+        if is_batch:
+            self._each_row += [_Run(("share",), layer, block.parameters) for layer, block in backward]
+        else:
+            self._once += [_Run(("again",), layer, range(block.units)) for layer, block in forward]
+        self._once.append(_Run(("loss_after",)))
 
     def __len__(self) -> int:
         return self._length

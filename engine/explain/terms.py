@@ -54,7 +54,7 @@ class Known:
 
 @dataclass(frozen=True)
 class Operation:
-    kind: str  # "+", "×", "/", "−" (negation), "²", or a function's name
+    kind: str  # "+", "×", "/", "−" (negation), "²", "^", or a function's name
     operands: tuple["Term", ...]
 
 
@@ -132,7 +132,7 @@ class Style:
             bracketed = (term.value < 0 and (not leading or binding > 2)) or (binding > 2 and "cdot" in text)
             yield Piece(f"({text})" if bracketed else text, in_product and term.value == 0)
             return
-        strength = {"+": 1, "×": 2, "/": 2, "−": 2 if leading else 0, "²": 3}.get(term.kind, 4)
+        strength = {"+": 1, "×": 2, "/": 2, "−": 2 if leading else 0, "²": 3, "^": 3}.get(term.kind, 4)
         if strength < binding:
             yield Piece(r"\left(" if self.latex else "(")
             yield from self.pieces(term)
@@ -164,6 +164,9 @@ class Style:
         elif kind == "²":
             yield from self.pieces(operands[0], 4)
             yield Piece("^2" if self.latex else "²")
+        elif kind == "^":
+            yield from self.pieces(operands[0], 4)
+            yield Piece(f"^{{{self.write(operands[1])}}}" if self.latex else f"^{self.write(operands[1])}")
         elif kind == "/" and self.latex:
             yield Piece(rf"\frac{{{self.write(operands[0])}}}{{{self.write(operands[1])}}}")
         elif kind == "/":

@@ -8,10 +8,11 @@ from collections.abc import Callable
 import numpy as np
 
 from ..common.arrays import Floats
+from ..common.formulas import evaluate, parsed
 from ..kernel import memory as c
-from ..kernel.training import LEAK
 from ..model.layout import Block
 from ..run.update import Update
+from .declared import term_of
 from .terms import (
     Equation,
     Known,
@@ -29,6 +30,7 @@ from .terms import (
 )
 
 ONE = Known(1.0)
+LARGE_NET = 10  # beyond this, softmax is shown with the highest net taken from each
 
 
 class Row:
@@ -43,6 +45,7 @@ class Row:
             self.cells = update.cells.copy()
             self.cells[row_cells] = snapshot.inspect(update.rows[place : place + 1], row_cells)[0]
         self.last = len(self.layout.blocks) - 1
+        self.objective = update.scenario.train.objective
 
     def section(self, name: str) -> Floats:
         return self.cells[self.layout.sections[name]]
@@ -81,32 +84,43 @@ class Row:
         return self._equation("net", layer, place, total(*terms))
 
     def out(self, layer: int, place: int) -> Equation:
-        block, net = self.layout.blocks[layer], self.value("net", layer, place)
-        formulas: dict[str, Term] = {
-            "linear": net,
-            "sigmoid": over(ONE, total(ONE, call("exp", minus(net)))),
-            "relu": call("max", Known(0.0), net),
-            "leaky_relu": call("max", product(Known(LEAK), net), net),
-        }
-        if block.layer.activation == "softmax":
+        block = self.layout.blocks[layer]
+        if block.layer.function.sums_to_one:
             powers, all_powers = self._powers(block)
             return self._equation("out", layer, place, over(powers(place), all_powers))
-        return self._equation(
-            "out", layer, place, formulas.get(block.layer.activation, call(block.layer.activation, net))
-        )
+        return self._equation("out", layer, place, self._declared(block.layer.function.formula, layer, place))
+
+    def gain(self, layer: int) -> Known:
+        gain = self.layout.blocks[layer].layer.gain
+        return ONE if gain == 1 else known("gain", gain)
+
+    def _declared(self, formula: str, layer: int, place: int) -> Term:
+        """One of an activation's formulas, in which the net stands for gain × net."""
+        net, out, gain = self.value("net", layer, place), self.value("out", layer, place), self.gain(layer)
+        values = {"net": gain.value * net.value, "out": out.value}
+        return term_of(formula, {"net": product(gain, net), "out": out}, values)
+
+    def _of_the_error(self, formula: str, place: int) -> Term:
+        """One of a loss's formulas."""
+        error = self.value("error", self.last, place)
+        return term_of(formula, {"error": error}, {"error": error.value})
 
     def _powers(self, block: Block) -> tuple[Callable[[int], Term], Term]:
         """exp(net) for a softmax unit, and the sum over its layer. Large nets are shifted."""
-        nets = self.section("net")[block.nodes]
-        top = float(nets.max()) if np.abs(nets).max() > 10 else 0.0
 
         def power(place: int) -> Term:
-            net = self.value("net", self.last, place)
-            return call("exp", total(net, minus(known("highest net", top))) if top else net)
+            return call("exp", self._exponent(block, place))
 
-        return power, total(
-            *with_rest([power(k) for k in shown_of(block.units)], np.exp(nets - top).tolist())
-        )
+        powers = np.exp(block.layer.gain * (self.section("net")[block.nodes] - self._shift(block)))
+        return power, total(*with_rest([power(k) for k in shown_of(block.units)], powers.tolist()))
+
+    def _shift(self, block: Block) -> float:
+        nets = self.section("net")[block.nodes]
+        return float(nets.max()) if block.layer.gain * np.abs(nets).max() > LARGE_NET else 0.0
+
+    def _exponent(self, block: Block, place: int) -> Term:
+        net, shift = self.value("net", self.last, place), self._shift(block)
+        return product(self.gain(self.last), total(net, minus(known("highest net", shift))) if shift else net)
 
     def error(self, place: int) -> Equation:
         formula = total(self.value("target", self.last, place), minus(self.value("out", self.last, place)))
@@ -114,29 +128,34 @@ class Row:
 
     def loss(self, name: str) -> Equation:
         outputs, result = len(self.layout.outputs), float(self.section("about_row")[c.ROW_LOSS])
-        if self.network.cross_entropy:
+        if self.objective.is_cross_entropy:
             return Equation(symbol(name), self._cross_entropy(result), result)
-        squares = [call("²", self.value("error", self.last, k)) for k in shown_of(outputs)]
-        whole = total(*with_rest(squares, (self.section("error") ** 2).tolist()))
-        formulas = {
-            "half_squared": product(Known(0.5), whole),
-            "mean_squared": over(whole, Known(float(outputs))),
-        }
-        return Equation(symbol(name), formulas.get(self.scenario.train.loss, whole), result)
+        terms = [self._of_the_error(self.objective.term, place) for place in shown_of(outputs)]
+        whole = total(*with_rest(terms, self._each_output(self.objective.term).tolist()))
+        is_a_mean = self.objective.scale(outputs) != self.objective.scale(outputs + 1)
+        scale = self.network.loss_scale
+        return Equation(
+            symbol(name),
+            over(whole, Known(float(outputs))) if is_a_mean else product(Known(scale), whole),
+            result,
+        )
+
+    def _each_output(self, formula: str) -> Floats:
+        return np.asarray(evaluate(parsed(formula), {"error": self.section("error")}))
 
     def _cross_entropy(self, result: float) -> Term:
         block = self.layout.blocks[-1]
         outs, targets = self.section("out")[block.nodes], self.section("target")
-        is_softmax, terms = block.layer.activation == "softmax", list[Term]()
+        is_softmax, terms = block.layer.function.sums_to_one, list[Term]()
         if block.units > len(shown_of(block.units)) and not is_softmax:
             return known(f"(the sum over {block.units:,} outputs)", result)
         for k in np.flatnonzero(targets != 0).tolist() if is_softmax else range(block.units):
-            target, out, net = (self.value(kind, self.last, k) for kind in ("target", "out", "net"))
+            target, out = self.value("target", self.last, k), self.value("out", self.last, k)
+            net = product(self.gain(self.last), self.value("net", self.last, k))
             # An output that has rounded to 0 or 1 has no useful logarithm, so there the net stands in.
             is_extreme = outs[k] < 1e-300 or outs[k] > 1 - 1e-6
             if is_softmax:
-                top = known("highest net", self.section("net")[block.nodes].max())
-                shifted = total(net, minus(top)) if abs(self.section("net")[block.nodes]).max() > 10 else net
+                shifted = self._exponent(block, k)
                 logarithm = (
                     total(shifted, minus(call("ln", self._powers(block)[1])))
                     if outs[k] < 1e-300
@@ -155,18 +174,18 @@ class Row:
 
     def has_chain(self, layer: int) -> bool:
         """Whether a unit's signal is the product of ∂E/∂out and ∂out/∂net."""
-        activation = self.layout.blocks[layer].layer.activation
-        return layer < self.last or not (
-            self.network.cross_entropy or activation in ("softmax", "step", "sign")
-        )
+        function = self.layout.blocks[layer].layer.function
+        has_none = self.objective.is_cross_entropy or function.sums_to_one or function.is_threshold
+        return layer < self.last or not has_none
 
     def pull(self, layer: int, place: int) -> Equation:
         """∂E/∂out: from the error, or summed over each path to the layer above."""
         block = self.layout.blocks[layer]
         left, scale = derivative("E", f"out_{block.layer.units[place]}"), self.network.error_scale
         if layer == self.last:
-            error = self.value("error", layer, place)
-            return Equation(left, minus(product(Known(scale), error)), -scale * error.value + 0.0)
+            pull = self._of_the_error(self.objective.pull, place)
+            value = -scale * float(self._each_output(self.objective.pull)[place]) + 0.0
+            return Equation(left, minus(product(Known(scale), pull)), value)
         above = self.layout.blocks[layer + 1]
         slopes = -self.section("signal")[above.nodes] + 0.0
         paths = [
@@ -180,17 +199,12 @@ class Row:
         return Equation(left, formula, -float(self.section("back")[block.first_unit + place]) + 0.0)
 
     def slope(self, layer: int, place: int) -> Equation:
-        block, out = self.layout.blocks[layer], self.value("out", layer, place)
-        unit, slope = block.layer.units[place], float(self.section("slope")[block.first_unit + place])
-        formulas = {
-            "sigmoid": product(out, total(ONE, minus(out))),
-            "tanh": total(ONE, minus(call("²", out))),
-        }
-        return Equation(
-            derivative(f"out_{unit}", f"net_{unit}"),
-            formulas.get(block.layer.activation, Known(slope)),
-            slope,
-        )
+        block = self.layout.blocks[layer]
+        unit = block.layer.units[place]
+        declared = "0" if block.layer.function.is_threshold else block.layer.function.slope
+        formula = product(self.gain(layer), self._declared(declared, layer, place))
+        slope = float(self.section("slope")[block.first_unit + place])
+        return Equation(derivative(f"out_{unit}", f"net_{unit}"), formula, slope)
 
     def signal(self, layer: int, place: int) -> list[Equation]:
         if self.has_chain(layer):
@@ -203,17 +217,24 @@ class Row:
         block = self.layout.blocks[layer]
         target, out, error = (self.value(kind, layer, place) for kind in ("target", "out", "error"))
         formula: Term = error
-        if block.layer.activation == "softmax" and not self.network.cross_entropy:
+        if block.layer.function.sums_to_one and not self.objective.is_cross_entropy:
             terms = [
-                product(self.value("error", layer, k), self.value("out", layer, k))
+                product(self._of_the_error(self.objective.pull, k), self.value("out", layer, k))
                 for k in shown_of(block.units)
             ]
             shared = total(
-                *with_rest(terms, (self.section("error") * self.section("out")[block.nodes]).tolist())
+                *with_rest(
+                    terms,
+                    (self._each_output(self.objective.pull) * self.section("out")[block.nodes]).tolist(),
+                )
             )
-            formula = product(Known(self.network.error_scale), out, total(error, minus(shared)))
-        elif block.layer.activation == "softmax" and self.section("target").sum() != 1:
+            formula = product(
+                Known(self.network.error_scale),
+                out,
+                total(self._of_the_error(self.objective.pull, place), minus(shared)),
+            )
+        elif block.layer.function.sums_to_one and self.section("target").sum() != 1:
             formula = total(
                 target, minus(product(out, known("(sum of targets)", self.section("target").sum())))
             )
-        return [self._equation("signal", layer, place, formula)]
+        return [self._equation("signal", layer, place, product(self.gain(layer), formula))]

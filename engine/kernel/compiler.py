@@ -13,13 +13,17 @@ from typing import Any
 
 import numpy as np
 
+from ..common.arrays import Integers, frozen_array
 from ..common.waiting import wait_for
-from . import cache, memory, recording
-from . import training as kernel
+from . import activations, cache, fast, losses, memory, optimizers, order, passes, recording, training
 
-ENTRIES = ("survey", "record", "inspect", "measure")
+MODULES = (memory, activations, losses, optimizers, passes, order, fast, training, recording)
 # Inlining these too would multiply the time to compile and gain nothing.
-CALLED = (*ENTRIES, "train", "predict", "evaluate", "row_loss")
+CALLED = (
+    *("survey", "record", "inspect", "measure", "evaluate", "summed_loss", "predict", "there_and_back"),
+    *("train", "row_loss", "descend_with_state"),
+    *("softplus", "softplus_slope", "elu", "elu_slope", "gelu", "gelu_slope"),
+)
 
 # Seconds for one unit of work: one weight on one row, with a fixed part for each row.
 PYTHON_PACE, COMPILED_PACE = 2.0e-7, 5e-10
@@ -142,17 +146,21 @@ def load_for_the_parent() -> None:
 def _compile() -> dict[str, Callable[..., Any]]:
     try:
         import numba
-        from numba.extending import overload, register_jitable
+        from numba.extending import overload
     except ImportError:
         return {}
     if numba.config.DISABLE_JIT:
         return {}
     overload(memory.unsigned, inline="always")(lambda index: lambda index: np.uint64(index))
-    for module in (kernel, recording):
+    for module in MODULES:
         for name, function in inspect.getmembers(module, inspect.isfunction):
-            if function.__module__ == module.__name__:
-                register_jitable(forceinline=name not in CALLED, **_OPTIONS)(function)
-    fingerprint = "".join([*map(inspect.getsource, (kernel, recording, memory)), repr((_OPTIONS, CALLED))])
+            if function.__module__ != module.__name__ or function is memory.unsigned:
+                continue
+            options = _OPTIONS | {"forceinline": name not in CALLED}
+            overload(function, jit_options=options, strict=False)(
+                _always(fast.REPLACEMENTS.get(function, function))
+            )
+    fingerprint = "".join([*map(inspect.getsource, MODULES), repr((_OPTIONS, CALLED))])
     entries = {}
     for name, arguments in _examples().items():
         make_entry = partial(numba.njit(nogil=True, **_OPTIONS), getattr(recording, name))
@@ -160,20 +168,32 @@ def _compile() -> dict[str, Callable[..., Any]]:
     return entries
 
 
+def _always(function: Callable[..., Any]) -> Callable[..., Callable[..., Any]]:
+    """Tells Numba to compile this function, whatever the arguments' types."""
+    return lambda *arguments, **keywords: function
+
+
 def _examples() -> dict[str, tuple[Any, ...]]:
     """Arguments of the right types for each entry."""
-    vector, table, whole = np.zeros(1), np.zeros((2, 2)), np.zeros(1, np.int64)
-    fixed = np.zeros((2, 2))
-    fixed.flags.writeable = False
-    layers, free = np.zeros((2, 2), np.uint64), np.zeros(1, np.bool_)
-    scalars = [kind() for kind in list(memory.Network.__annotations__.values())[6:]]
-    n = memory.Network._make([layers, free, fixed, fixed, fixed, fixed, *scalars])
-    m = memory.Memory._make([vector] * 14 + [whole] * 3)
+    vector = np.zeros(1)
+    table = np.zeros((2, 2))
+    whole = np.zeros(1, np.int64)
+    flags = np.zeros(1, np.bool_)
+    arrays = {"layers": np.zeros((2, 2), np.uint64), "gains": vector, "free": flags, "is_bias": flags}
+    arrays |= dict.fromkeys(("x", "targets", "test_x", "test_targets"), frozen_array(table.copy()))
+    settings = memory.Settings._make(kind() for kind in memory.Settings.__annotations__.values())
+    given: dict[str, Any] = {**arrays, "settings": settings}
+    network = memory.Network._make(
+        given[name] if name in given else kind() for name, kind in memory.Network.__annotations__.items()
+    )
+    cells = memory.Memory._make(
+        whole if kind is Integers else vector for kind in memory.Memory.__annotations__.values()
+    )
     return {
-        "survey": (n, m, 0, whole, 0, table, table),
-        "record": (n, m, 0, whole, 0, whole, table, whole, table),
-        "inspect": (n, m, whole, whole, table),
-        "measure": (n, m, 0),
+        "survey": (network, cells, 0, whole, 0, table, table),
+        "record": (network, cells, 0, whole, 0, whole, table, whole, table),
+        "inspect": (network, cells, whole, whole, table),
+        "measure": (network, cells, 0),
     }
 
 

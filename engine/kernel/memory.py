@@ -5,6 +5,8 @@ and so on up to the outputs. A bias is the weight from that constant. A layer's 
 input, so the weight from its i-th input to its j-th unit is at `first weight + i * units + j`.
 """
 
+from collections.abc import Collection
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -12,16 +14,10 @@ from numpy.typing import NDArray
 
 from ..common.arrays import Flags, Floats, Integers
 
-ACTIVATIONS = ("linear", "sigmoid", "tanh", "relu", "leaky_relu", "softmax", "step", "sign")
-LINEAR, SIGMOID, TANH, RELU, LEAKY_RELU, SOFTMAX, STEP, SIGN = range(8)
-
-# Columns of Network.layers. Inputs from TRAINED_END on (the constant 1, at most) have frozen weights.
-FIRST_INPUT, FIRST_UNIT, UNITS, FIRST_WEIGHT, TRAINED_END, ACTIVATION, SHARED_BIAS = range(7)
-
 # Places in Memory.totals. LOWEST and HIGHEST bound running_mse at the ends of epochs, since the last mark.
-SQUARES, RUNNING_MSE, LOWEST, HIGHEST, UPDATE, EPOCH, LOSS, LOSS_AFTER = range(8)
-MSE, ACCURACY, TEST_MSE, TEST_ACCURACY = range(8, 12)
-TOTALS = 12
+SQUARES, RUNNING_MSE, LOWEST, HIGHEST, UPDATE, EPOCH, RATE, LOSS, LOSS_AFTER = range(9)
+MSE, ACCURACY, TEST_MSE, TEST_ACCURACY, MEAN_LOSS = range(9, 14)
+TOTALS = 14
 
 # Places in Memory.about_row.
 ROW, ROW_LOSS = range(2)
@@ -30,36 +26,65 @@ ROW, ROW_LOSS = range(2)
 ROWS_DONE, STOP = range(2)
 
 # What a recording needs beyond training itself.
-DELTAS, ROW_VALUES, EACH_ROW, AFTERWARDS, ALL_ROWS, TEST_ROWS = 1, 2, 4, 8, 16, 32
+DELTAS, ROW_VALUES, EACH_ROW, AFTERWARDS, ALL_ROWS, TEST_ROWS, ALL_LOSSES = (1 << bit for bit in range(7))
+MEASURES = ALL_ROWS | TEST_ROWS | ALL_LOSSES
+
+# Columns of Network.layers.
+FIRST_INPUT, FIRST_UNIT, UNITS, FIRST_WEIGHT, TRAINED_END, ACTIVATION, SHARED_BIAS, FIRES_AT_ZERO = range(8)
 
 
-def unsigned(index: int) -> int:
-    """Compiled, this is a cast: it spares the test for a negative index, so that loops vectorise."""
-    return index
+class Layer(NamedTuple):
+    first_input: int  # a node
+    first_unit: int  # a node; the one before it is the constant 1
+    units: int
+    first_weight: int
+    trained_end: int  # inputs from this node on (the constant 1, at most) have frozen weights
+    activation: int
+    has_shared_bias: bool
+    fires_at_zero: bool
+    gain: float
+
+
+class Settings(NamedTuple):
+    """How a gradient becomes a step."""
+
+    optimizer: int
+    rate: float
+    schedule_every: int  # epochs, or 0 for a constant rate
+    schedule_times: float
+    momentum: float
+    dampening: float
+    decay: float
+    decays_biases: bool
+    l1: float
+    beta1: float
+    beta2: float
+    alpha: float
+    eps: float
 
 
 class Network(NamedTuple):
     """What training reads and never changes."""
 
     layers: NDArray[np.uint64]
+    gains: Floats
     free: Flags  # for each weight: not frozen
+    is_bias: Flags
     x: Floats
     targets: Floats
     test_x: Floats  # the test rows that have targets
     test_targets: Floats
-    step: float  # rate × (1 − dampening)
-    momentum: float
-    decay: float
-    cross_entropy: bool
-    loss_scale: float  # a squared loss is this times Σ error²
-    error_scale: float  # −∂(row loss)/∂out = error_scale × error, for the squared losses
+    settings: Settings
+    has_gains: bool  # other than 1
+    loss: int
+    loss_scale: float  # a row's loss is this times the sum of its outputs' terms
+    error_scale: float  # −∂(row loss)/∂out is this times the loss's pull
     batch: int
     mean: bool
     shuffle_key: int  # negative for the fixed order
-    fires_at_zero: bool
     class_cut: float  # an output above this stands for "yes"
     one_of_many: bool  # the highest output names the class
-    plain: bool  # one row an update, and each delta is the step times that row's gradient
+    can_fuse: bool  # one row an update, and each delta is just a constant times that row's gradient
 
 
 class Memory(NamedTuple):
@@ -67,6 +92,8 @@ class Memory(NamedTuple):
 
     totals: Floats
     weight: Floats
+    m: Floats  # the optimiser's state; empty where it keeps none
+    v: Floats
     delta: Floats
     grad: Floats
     prediction: Floats
@@ -84,10 +111,47 @@ class Memory(NamedTuple):
     watch: Integers  # shared with the thread that waits
 
 
-def sections(weights: int, nodes: int, outputs: int) -> dict[str, slice]:
-    """Where each view of Memory lies in its cells."""
-    sizes = [TOTALS, weights, weights, weights, outputs, 2, outputs, outputs] + [nodes] * 5
-    ends = np.cumsum(sizes).tolist()
-    return {
-        name: slice(end - size, end) for name, size, end in zip(Memory._fields, sizes, ends, strict=False)
-    }
+def sections(weights: int, nodes: int, outputs: int, state: Collection[str]) -> dict[str, slice]:
+    """Where each view of Memory lies in its cells. `state` names what the optimiser keeps."""
+    sizes = {"totals": TOTALS, "weight": weights}
+    sizes |= {name: weights if name in state else 0 for name in ("m", "v")}
+    sizes |= {"delta": weights, "grad": weights, "prediction": outputs}
+    sizes |= {"about_row": 2, "target": outputs, "error": outputs}
+    sizes |= dict.fromkeys(("net", "out", "back", "slope", "signal"), nodes)
+    ends = accumulate(sizes.values())
+    return {name: slice(end - size, end) for (name, size), end in zip(sizes.items(), ends, strict=True)}
+
+
+def unsigned(index: int) -> int:
+    """Compiled, this is a cast: it spares the test for a negative index, so that loops vectorise."""
+    return index
+
+
+def layer_at(network: Network, number: int) -> Layer:
+    table = network.layers
+    return Layer(
+        table[number, FIRST_INPUT],
+        table[number, FIRST_UNIT],
+        table[number, UNITS],
+        table[number, FIRST_WEIGHT],
+        table[number, TRAINED_END],
+        table[number, ACTIVATION],
+        table[number, SHARED_BIAS] != 0,
+        table[number, FIRES_AT_ZERO] != 0,
+        network.gains[number] if network.has_gains else 1.0,
+    )
+
+
+def output_layer(network: Network) -> Layer:
+    return layer_at(network, len(network.layers) - 1)
+
+
+def weight_at(layer: Layer, node: int, unit: int) -> int:
+    """The place of the weight from a node to the layer's `unit`-th unit."""
+    return layer.first_weight + (node - layer.first_input) * layer.units + unit
+
+
+def is_stopped(memory: Memory) -> bool:
+    """Counts a row, and says whether the waiting thread has given up. The memory is then of no use."""
+    memory.watch[ROWS_DONE] += 1
+    return bool(memory.watch[STOP])

@@ -1,102 +1,126 @@
-"""The kernel's entry points: they train, and write down what was asked for. These are compiled too."""
+"""The kernel's entry points: they train, and write down what was asked for."""
 
-from math import exp, inf, log1p
+from math import inf
 
 from ..common.arrays import Floats, Integers
-from . import memory as c
-from .memory import Memory, Network
-from .training import TIE, backward, forward, highest, is_stopped, locate, train
+from . import memory as cell
+from .activations import TIE, highest, is_threshold
+from .losses import row_loss
+from .memory import Memory, Network, is_stopped, layer_at
+from .optimizers import scheduled_rate
+from .order import locate
+from .passes import backward, forward
+from .training import batch_size, train
 
 
-def row_loss(n: Network, m: Memory, row: int) -> float:
-    """Cross-entropy is taken from the nets, so it stays finite where an output rounds to 0 or 1."""
-    outputs, total = n.targets.shape[1], 0.0
-    first = len(m.net) - outputs
-    top, others = highest(m.net, first, first + outputs), 0.0
-    is_softmax = n.layers[len(n.layers) - 1, c.ACTIVATION] == c.SOFTMAX
-    for unit in range(first, first + outputs if is_softmax else first):
-        others += 0.0 if unit == top else exp(m.net[unit] - m.net[top])
-    for j in range(outputs):
-        target, net, error = n.targets[row, j], m.net[first + j], n.targets[row, j] - m.out[first + j]
-        if not n.cross_entropy:
-            total += error * error
-        elif is_softmax:
-            total += target * (m.net[top] - net + log1p(others))
-        else:
-            total += (net if net > 0.0 else 0.0) - net * target + log1p(exp(-abs(net)))
-    return total if n.cross_entropy else total * n.loss_scale
+def predict(network: Network, memory: Memory, x: Floats, row: int) -> None:
+    forward(network, memory, x, row)
+    first = len(memory.out) - len(memory.prediction)
+    for output in range(len(memory.prediction)):
+        memory.prediction[output] = memory.out[first + output]
 
 
-def note_row(n: Network, m: Memory, row: int) -> None:
+def there_and_back(network: Network, memory: Memory, row: int) -> None:
+    predict(network, memory, network.x, row)
+    backward(network, memory, row)
+
+
+def note_row(network: Network, memory: Memory, row: int) -> None:
     """Write down the values of a row that training computes but does not keep."""
-    m.about_row[c.ROW], m.about_row[c.ROW_LOSS] = row + 1.0, row_loss(n, m, row)
-    first = len(m.net) - len(m.target)
-    for j in range(len(m.target)):
-        m.target[j], m.error[j] = n.targets[row, j], n.targets[row, j] - m.out[first + j]
-        if n.layers[0, c.ACTIVATION] >= c.STEP and abs(m.net[first + j]) <= TIE:
-            m.net[first + j] = 0.0
+    memory.about_row[cell.ROW] = row + 1.0
+    memory.about_row[cell.ROW_LOSS] = row_loss(network, memory, row)
+    first = len(memory.out) - len(memory.target)
+    for output in range(len(memory.target)):
+        memory.target[output] = network.targets[row, output]
+        memory.error[output] = network.targets[row, output] - memory.out[first + output]
+    for number in range(len(network.layers)):
+        layer = layer_at(network, number)
+        if is_threshold(layer.activation):
+            for node in range(layer.first_unit, layer.first_unit + layer.units):
+                if abs(memory.net[node]) <= TIE:
+                    memory.net[node] = 0.0
 
 
-def predict(n: Network, m: Memory, x: Floats, row: int) -> None:
-    forward(n, m, x, row)
-    for j in range(len(m.prediction)):
-        m.prediction[j] = m.out[len(m.out) - len(m.prediction) + j]
+def copy_cells(memory: Memory, cells: Integers, table: Floats, line: int) -> None:
+    for column in range(len(cells)):
+        table[line, column] = memory.cells[cells[column]]
 
 
-def evaluate(n: Network, m: Memory, x: Floats, targets: Floats) -> tuple[float, float]:
+def evaluate(network: Network, memory: Memory, x: Floats, targets: Floats) -> tuple[float, float]:
     """The mean of error², and the share of rows given the right class."""
-    outputs, squares, right = targets.shape[1], 0.0, 0
+    outputs = targets.shape[1]
+    squares = 0.0
+    right = 0
     for row in range(len(x)):
-        predict(n, m, x, row)
-        agree = True
-        for j in range(outputs):
-            error = targets[row, j] - m.prediction[j]
-            squares += error * error
-            agree = agree and (m.prediction[j] > n.class_cut) == (targets[row, j] > n.class_cut)
-        if n.one_of_many:
-            agree = targets[row, highest(m.prediction, 0, outputs)] > n.class_cut
-        right += int(agree)
-        if is_stopped(m):
+        predict(network, memory, x, row)
+        is_right = True
+        for output in range(outputs):
+            target = targets[row, output]
+            out = memory.prediction[output]
+            squares += (target - out) * (target - out)
+            is_right = is_right and (out > network.class_cut) == (target > network.class_cut)
+        if network.one_of_many:
+            is_right = targets[row, highest(memory.prediction, 0, outputs)] > network.class_cut
+        right += int(is_right)
+        if is_stopped(memory):
             break
     return squares / (len(x) * outputs), right / len(x)
 
 
-def copy_cells(m: Memory, cells: Integers, table: Floats, line: int) -> None:
-    for column in range(len(cells)):
-        table[line, column] = m.cells[cells[column]]
+def summed_loss(network: Network, memory: Memory, first: int, end: int, is_in_order: bool) -> float:
+    """Of these rows, or of the rows at these places in the epoch's order."""
+    total = 0.0
+    for place in range(first, end):
+        row = memory.order[place] if is_in_order else place
+        predict(network, memory, network.x, row)
+        total += row_loss(network, memory, row)
+        if is_stopped(memory):
+            break
+    return total
+
+
+def measure(network: Network, memory: Memory, needs: int) -> None:
+    totals = memory.totals
+    if needs & cell.ALL_ROWS:
+        totals[cell.MSE], totals[cell.ACCURACY] = evaluate(network, memory, network.x, network.targets)
+    if needs & cell.TEST_ROWS:
+        tested = evaluate(network, memory, network.test_x, network.test_targets)
+        totals[cell.TEST_MSE], totals[cell.TEST_ACCURACY] = tested
+    if needs & cell.ALL_LOSSES:
+        totals[cell.MEAN_LOSS] = summed_loss(network, memory, 0, len(network.x), False) / len(network.x)
 
 
 def survey(
-    n: Network, m: Memory, done: int, marks: Integers, every: int, bands: Floats, kept: Floats
+    network: Network, memory: Memory, done: int, marks: Integers, every: int, bands: Floats, kept: Floats
 ) -> None:
     """Train through `marks`: the curve's three totals at each, and the state at multiples of `every`."""
     states = 0
     for index in range(len(marks)):
-        m.totals[c.LOWEST], m.totals[c.HIGHEST] = inf, -inf
-        train(n, m, done, marks[index] - done, False)
+        memory.totals[cell.LOWEST] = inf
+        memory.totals[cell.HIGHEST] = -inf
+        train(network, memory, done, marks[index] - done, False)
         done = marks[index]
         for column in range(bands.shape[1]):
-            bands[index, column] = m.totals[c.RUNNING_MSE + column]
+            bands[index, column] = memory.totals[cell.RUNNING_MSE + column]
         if done % every == 0:
-            for cell in range(kept.shape[1]):
-                kept[states, cell] = m.cells[cell]
+            for column in range(kept.shape[1]):
+                kept[states, column] = memory.cells[column]
             states += 1
 
 
-def inspect(n: Network, m: Memory, rows: Integers, cells: Integers, table: Floats) -> None:
+def inspect(network: Network, memory: Memory, rows: Integers, cells: Integers, table: Floats) -> None:
     """Copy `cells` for each of `rows` under the present weights, which stay as they are."""
     for line in range(len(rows)):
-        predict(n, m, n.x, rows[line])
-        backward(n, m, rows[line])
-        note_row(n, m, rows[line])
-        copy_cells(m, cells, table, line)
-        if is_stopped(m):
+        there_and_back(network, memory, rows[line])
+        note_row(network, memory, rows[line])
+        copy_cells(memory, cells, table, line)
+        if is_stopped(memory):
             return
 
 
 def record(
-    n: Network,
-    m: Memory,
+    network: Network,
+    memory: Memory,
     done: int,
     marks: Integers,
     needs: int,
@@ -109,46 +133,48 @@ def record(
 
     With EACH_ROW a batch fills a line for each row; otherwise one, its last row's. Returns the line count.
     """
+    has_each_row = needs & cell.EACH_ROW != 0
+    # In a batch the rows are gone through first, as the update leaves only the last one's values.
+    looks_ahead = network.batch > 1 and needs & cell.ROW_VALUES != 0
     line = 0
     for index in range(len(marks)):
-        mark, each = marks[index], int(needs & c.EACH_ROW != 0)
-        # In a batch the rows are gone through first, as the update leaves only the last one's values.
-        ahead = n.batch > 1 and needs & c.ROW_VALUES != 0
-        train(n, m, done, mark - done - int(ahead), needs & c.DELTAS != 0 and not ahead)
-        epoch, place = locate(n, m, mark - 1)
-        size, loss, loss_after = min(n.batch, len(n.x) - place), 0.0, 0.0
-        for k in range(size if needs & c.ROW_VALUES else 0):
-            if ahead:
-                predict(n, m, n.x, m.order[place + k])
-                backward(n, m, m.order[place + k])
-            note_row(n, m, m.order[place + k])
-            loss += m.about_row[c.ROW_LOSS]
-            copy_cells(m, row_cells, row_table, line + k * each)
-            if is_stopped(m):
+        mark = marks[index]
+        train(
+            network,
+            memory,
+            done,
+            mark - done - int(looks_ahead),
+            needs & cell.DELTAS != 0 and not looks_ahead,
+        )
+        epoch, first = locate(network, memory, mark - 1)
+        size = batch_size(network, first)
+        loss = 0.0
+        for place in range(size if needs & cell.ROW_VALUES else 0):
+            if looks_ahead:
+                there_and_back(network, memory, memory.order[first + place])
+            note_row(network, memory, memory.order[first + place])
+            loss += memory.about_row[cell.ROW_LOSS]
+            copy_cells(memory, row_cells, row_table, line + place if has_each_row else line)
+            if is_stopped(memory):
                 return line
-        if ahead:
-            train(n, m, mark - 1, 1, True)
-        measure(n, m, needs)
-        done, divisor = mark, size if n.mean else 1
-        m.totals[c.UPDATE], m.totals[c.EPOCH], m.totals[c.LOSS] = float(mark), float(epoch), loss / divisor
-        for k in range(size if needs & c.AFTERWARDS else 0):
-            predict(n, m, n.x, m.order[place + k])
-            loss_after += row_loss(n, m, m.order[place + k])
-            if is_stopped(m):
-                return line
-        m.totals[c.LOSS_AFTER] = loss_after / divisor
-        for k in range(size if each else 1):
-            if needs & c.AFTERWARDS and each and size > 1:
-                predict(n, m, n.x, m.order[place + k])
-            copy_cells(m, cells, table, line)
+        if looks_ahead:
+            train(network, memory, mark - 1, 1, True)
+        done = mark
+        measure(network, memory, needs)
+        loss_after = (
+            summed_loss(network, memory, first, first + size, True) if needs & cell.AFTERWARDS else 0.0
+        )
+        divisor = size if network.mean else 1
+        memory.totals[cell.UPDATE] = float(mark)
+        memory.totals[cell.EPOCH] = float(epoch)
+        memory.totals[cell.RATE] = scheduled_rate(network, epoch)
+        memory.totals[cell.LOSS] = loss / divisor
+        memory.totals[cell.LOSS_AFTER] = loss_after / divisor
+        for place in range(size if has_each_row else 1):
+            if needs & cell.AFTERWARDS and has_each_row and size > 1:
+                predict(network, memory, network.x, memory.order[first + place])
+            copy_cells(memory, cells, table, line)
             line += 1
-            if m.watch[c.STOP]:
+            if memory.watch[cell.STOP]:
                 return line
     return line
-
-
-def measure(n: Network, m: Memory, needs: int) -> None:
-    if needs & c.ALL_ROWS:
-        m.totals[c.MSE], m.totals[c.ACCURACY] = evaluate(n, m, n.x, n.targets)
-    if needs & c.TEST_ROWS:
-        m.totals[c.TEST_MSE], m.totals[c.TEST_ACCURACY] = evaluate(n, m, n.test_x, n.test_targets)

@@ -72,12 +72,27 @@ def checked_edit(scenario: Scenario, after: int, key: str, value: float) -> Edit
         if value < 0 or (value == 0 and target == "train.rate") or (value > 1 and target == "train.momentum"):
             limits = {"train.rate": "above 0", "train.momentum": "from 0 to 1"}
             raise InputError(f"{target} must be {limits.get(target, '0 or more')}.")
+        _check_against_the_rule(scenario, target, value)
         return Edit(after, target, value)
-    if target.is_target and scenario.train.loss == "cross_entropy" and not 0 <= value <= 1:
+    if target.is_target and scenario.train.objective.is_cross_entropy and not 0 <= value <= 1:
         raise InputError("With cross_entropy a target must be from 0 to 1.")
     if not target.is_target and not np.isfinite(_edited_row(scenario, target, value)).all():
         raise InputError("With that input a feature is not a finite number.")
     return Edit(after, key_of(scenario, target), value)
+
+
+def _check_against_the_rule(scenario: Scenario, setting: str, value: float) -> None:
+    train = scenario.train
+    if setting == "train.rate" and scenario.has_thresholds_in_depth:
+        raise InputError("Threshold units in a network of several layers cannot learn, so the rate stays 0.")
+    if setting != "train.momentum":
+        return
+    if "momentum" not in train.rule.settings:
+        raise InputError(f"{train.rule.name} has no momentum to edit.")
+    if ("momentum" in train.rule.needs and not value) or replace(
+        train, momentum=value
+    ).rule is not train.rule:
+        raise InputError(f"{train.rule.name} cannot gain or lose its momentum in the middle of a run.")
 
 
 def key_of(scenario: Scenario, cell: DataCell) -> str:

@@ -1,5 +1,6 @@
 """The one vocabulary: each unit, parameter and value of a scenario by name, and its place in memory."""
 
+import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -34,6 +35,14 @@ class Parameter(NamedTuple):
     source: int | None  # its input's place; None for a bias or threshold
     at: int  # in the kernel's weights
     sign: float  # −1 for a threshold, which the kernel holds as a bias
+
+    @property
+    def is_bias(self) -> bool:
+        return self.source is None
+
+    def sign_of(self, kind: str) -> float:
+        """A threshold's v is of squares, so it is the same as a bias's."""
+        return 1.0 if kind == "v" else self.sign
 
 
 class Value(NamedTuple):
@@ -81,6 +90,10 @@ class Block:
         return 0 if self.layer.bias is None else 1 if self.layer.shared_bias else self.units
 
     @property
+    def shares_its_bias(self) -> bool:
+        return self.layer.shared_bias and self.units > 1
+
+    @property
     def parameters(self) -> range:
         return range(self.first_parameter, self.first_parameter + self.weights + self.biases)
 
@@ -104,7 +117,9 @@ class Layout:
             self.weights += block.weights + block.units
             self.parameter_count = block.parameters.stop
         self.nodes, self._named_weights = node + len(sources), named
-        self.sections = c.sections(self.weights, self.nodes, len(sources))
+        self.sections = c.sections(self.weights, self.nodes, len(sources), train.rule.state)
+        self.state = train.rule.state
+        self._has_schedule = train.schedule is not None
         self.first_row_cell, self.size = self.sections["about_row"].start, self.sections["signal"].stop
         self._has_one_bias = sum(block.biases for block in self.blocks) == 1
         self._starts = [block.first_parameter for block in self.blocks]
@@ -127,7 +142,7 @@ class Layout:
     @cached_property
     def class_cut(self) -> float | None:
         """Where the task is to tell classes apart: the output that divides no from yes."""
-        is_unbounded = self.blocks[-1].layer.activation in ("linear", "relu", "leaky_relu")
+        is_unbounded = math.isinf(self.blocks[-1].layer.function.high)
         is_one_number = is_unbounded and np.ptp(self._data.targets) == 0
         return None if is_one_number else self.accuracy_cut
 
@@ -155,7 +170,7 @@ class Layout:
 
     @property
     def is_perceptron(self) -> bool:
-        return self.blocks[-1].layer.activation in ("step", "sign")
+        return self.blocks[-1].layer.function.is_threshold
 
     # Parameters
 
@@ -243,6 +258,14 @@ class Layout:
         return signs
 
     @cached_property
+    def is_bias(self) -> Flags:
+        """For each of the kernel's weights."""
+        is_bias = np.zeros(self.weights, np.bool_)
+        for block in self.blocks:
+            block.matrix(is_bias)[-1] = True
+        return is_bias
+
+    @cached_property
     def free(self) -> Flags:
         """For each of the kernel's weights, whether training may move it."""
         free = np.ones(self.weights, np.bool_)
@@ -302,11 +325,29 @@ class Layout:
             )
         return None
 
+    def _find_unless_taken(self, name: str) -> Value | None:
+        """These names give way to an input's, in any letter case."""
+        kind, _, owner = name.partition("_")
+        if name.lower() in self._lower_inputs:
+            return None
+        if name == "rate":
+            return Value(name, c.RATE, 0, POSITION)
+        if name == "mean_loss":
+            return Value(name, c.MEAN_LOSS, c.ALL_LOSSES, AFTER)
+        if kind in self.state and (parameter := self.find_parameter(owner)):
+            cell = self.sections[kind].start + parameter.at
+            return Value(f"{kind}_{parameter.name}", cell, 0, DELTA, parameter.sign_of(kind))
+        return None
+
+    @cached_property
+    def _lower_inputs(self) -> set[str]:
+        return {name.lower() for name in self.inputs}
+
     def find(self, name: str) -> Value | None:
         value = self._found.get(name)
         if value is None and name in self._input_places:
             value = Value(name, self.sections["out"].start + self._input_places[name], c.ROW_VALUES, POSITION)
-        value = value or self.find_own(name)
+        value = value or self.find_own(name) or self._find_unless_taken(name)
         if value and len(self._found) < 10_000:
             self._found[name] = value
         return value
@@ -324,6 +365,8 @@ class Layout:
         kind, _, owner = typed.partition("_")
         if kind.lower() in ("delta", "δ") and owner in self.units:
             return f"There is no {quoted(typed)}. A unit's δ is {quoted('signal_' + owner)}."
+        if kind.lower() in ("m", "v") and self.find_parameter(owner.lower()):
+            return f"There is no {quoted(typed)}: this optimiser keeps no {kind.lower()}."
         if typed.lower() == "w0" and (bias := self.bias(0, 0)):
             return f"There is no 'w0': weights count from 1. Did you mean the bias, {quoted(bias.name)}?"
         if re.fullmatch(r"(?:grad_|delta_)?w[0-9]+", typed.lower()):
@@ -340,11 +383,16 @@ class Layout:
     def names(self) -> Iterator[str]:
         """Every numeric value of an update, in the order of computation."""
         yield from ("update", "epoch", "row", *self.inputs)
+        if self._has_schedule and self._find_unless_taken("rate"):
+            yield "rate"
         yield from (f"{kind}_{unit}" for unit in self.units for kind in ("net", "out"))
         yield from (f"{kind}_{unit}" for unit in self.outputs for kind in ("target", "error"))
         yield "loss"
         yield from (f"signal_{unit}" for block in reversed(self.blocks) for unit in block.layer.units)
-        for kind in ("grad_", "delta_", ""):
+        yield from (f"grad_{parameter.name}" for parameter in self.parameters())
+        states = (f"{kind}_{parameter.name}" for kind in self.state for parameter in self.parameters())
+        yield from filter(self._find_unless_taken, states)
+        for kind in ("delta_", ""):
             yield from (kind + parameter.name for parameter in self.parameters())
         yield from (f"prediction_{unit}" for unit in self.outputs)
         yield from ("loss_after", "running_mse", *self.measures)

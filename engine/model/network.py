@@ -5,52 +5,70 @@ from dataclasses import replace
 import numpy as np
 
 from ..common.arrays import Floats
-from ..kernel.memory import ACTIVATIONS, Network
-from .layout import Layout
-from .parts import Normal, Start, Uniform
+from ..kernel.memory import Network, Settings
+from .layout import Block, Layout
+from .parts import Normal, Start, Training, Uniform
 from .scenario import Scenario
 
 
-def error_scale(scenario: Scenario) -> float:
-    """The factor between an output's error and −∂(row loss)/∂out. The perceptron rule has none."""
-    if scenario.layout.is_perceptron:
-        return 1.0
-    return {"squared": 2.0, "mean_squared": 2.0 / len(scenario.layers[-1].units)}.get(
-        scenario.train.loss, 1.0
-    )
-
-
 def network_of(scenario: Scenario, layout: Layout) -> Network:
-    train, table = scenario.train, []
-    is_plain = scenario.batch == 1 and train.momentum == 0 and train.decay == 0
-    for block in layout.blocks:
-        free, is_shared = block.matrix(layout.free), block.layer.shared_bias and block.units > 1
-        trains_biases = bool(free[-1].any())
-        is_plain &= bool(free[:-1].all()) and (not trains_biases or (bool(free[-1].all()) and not is_shared))
-        place = [block.first_input, block.first_unit, block.units, block.first_weight]
-        activation = ACTIVATIONS.index(block.layer.activation)
-        table.append([*place, block.first_unit - (not trains_biases), activation, is_shared])
-    squares = {"squared": 1.0, "mean_squared": 1.0 / len(layout.outputs)}
+    train, loss = scenario.train, scenario.train.objective
+    loss_scale = loss.scale(len(layout.outputs))
+    layers_can_fuse = all(_can_fuse(layout, block) for block in layout.blocks)
     return Network(
-        layers=np.array(table, np.uint64),
+        layers=np.array([_layer_row(layout, block) for block in layout.blocks], np.uint64),
+        gains=np.array([layer.gain for layer in scenario.layers], np.float64),
         free=layout.free,
+        is_bias=layout.is_bias,
         x=scenario.data.x,
         targets=scenario.data.targets,
         test_x=scenario.test.answered.x,
         test_targets=scenario.test.answered.targets,
-        step=train.rate * (1.0 - train.dampening),
-        momentum=float(train.momentum),
-        decay=float(train.decay),
-        cross_entropy=train.loss == "cross_entropy",
-        loss_scale=squares.get(train.loss, 0.5),
-        error_scale=error_scale(scenario),
+        settings=_settings(train),
+        has_gains=any(layer.gain != 1 for layer in scenario.layers),
+        loss=loss.code,
+        loss_scale=loss_scale,
+        error_scale=1.0 if layout.is_perceptron else loss.power * loss_scale,  # the perceptron rule has none
         batch=scenario.batch,
         mean=train.reduce == "mean",
         shuffle_key=train.seed if train.order == "shuffled" else -1,
-        fires_at_zero=scenario.layers[-1].fires_at_zero,
         class_cut=layout.accuracy_cut or 0.0,
         one_of_many=layout.one_of_many,
-        plain=is_plain,
+        can_fuse=scenario.batch == 1 and train.is_plain and layers_can_fuse,
+    )
+
+
+def _layer_row(layout: Layout, block: Block) -> list[int]:
+    """In the order of the columns in `kernel/memory.py`."""
+    trains_biases = block.matrix(layout.free)[-1].any()
+    trained_end = block.first_unit if trains_biases else block.first_unit - 1
+    place = [block.first_input, block.first_unit, block.units, block.first_weight, trained_end]
+    return [*place, block.layer.function.code, block.shares_its_bias, block.layer.fires_at_zero]
+
+
+def _can_fuse(layout: Layout, block: Block) -> bool:
+    """A fused update moves all of a layer's weights, and all of its biases or none."""
+    free = block.matrix(layout.free)
+    has_own_free_biases = free[-1].all() and not block.shares_its_bias
+    return bool(free[:-1].all() and (has_own_free_biases or not free[-1].any()))
+
+
+def _settings(train: Training) -> Settings:
+    every, times = train.schedule or (0, 1.0)
+    return Settings(
+        optimizer=train.rule.code,
+        rate=float(train.rate),
+        schedule_every=every,
+        schedule_times=float(times),
+        momentum=float(train.momentum),
+        dampening=float(train.dampening),
+        decay=float(train.decay),
+        decays_biases=train.decay_biases,
+        l1=float(train.l1),
+        beta1=float(train.betas[0]),
+        beta2=float(train.betas[1]),
+        alpha=float(train.alpha),
+        eps=float(train.eps),
     )
 
 

@@ -5,12 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..common.arrays import Floats, frozen_array
 from ..common.expression import Expression
+from ..common.formulas import names_in
+from ..kernel.activations import ACTIVATIONS, Activation
+from ..kernel.losses import LOSSES, Loss
+from ..kernel.optimizers import OPTIMIZERS, Optimizer
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,11 @@ class Uniform:
 class Normal:
     deviation: float
 
+    @staticmethod
+    def he(inputs: int) -> "Normal":
+        """The start for ReLU units (He et al., 2015)."""
+        return Normal(math.sqrt(2 / inputs))
+
 
 # Starting values: one for all, each given, or drawn from the seed.
 Start = float | Floats | Uniform | Normal
@@ -43,6 +52,18 @@ class Layer:
     threshold: bool = False
     shared_bias: bool = False
     fires_at_zero: bool = True
+    gain: float = 1.0  # out = f(gain × net)
+
+    @property
+    def function(self) -> Activation:
+        return ACTIVATIONS[self.activation]
+
+
+class Schedule(NamedTuple):
+    """The rate is multiplied by `times` after every so many epochs."""
+
+    every: int
+    times: float
 
 
 @dataclass(frozen=True)
@@ -59,6 +80,64 @@ class Training:
     order: str = "fixed"
     seed: int = 0
     until: Expression | None = None
+    optimizer: str = "sgd"
+    momentum_form: str = "delta"
+    betas: tuple[float, float] = (0.9, 0.999)
+    alpha: float = 0.99
+    eps: float = 1e-8
+    decay_biases: bool = False
+    l1: float = 0.0
+    schedule: Schedule | None = None
+
+    @cached_property
+    def rule(self) -> Optimizer:
+        named = (each for each in OPTIMIZERS if each.name == self.optimizer)
+        return next(each for each in named if not each.only_with or self._has(*each.only_with))
+
+    def _has(self, setting: str, value: object) -> bool:
+        return bool(getattr(self, setting) == value)
+
+    @property
+    def objective(self) -> Loss:
+        return LOSSES[self.loss]
+
+    @property
+    def is_forward_only(self) -> bool:
+        return self.rate == 0
+
+    @property
+    def keeps_deltas(self) -> bool:
+        """Whether an update reads the one before's steps."""
+        return self.momentum != 0 and "previous_delta" in names_in(self.rule.formulas[-1].text)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether each step is just a constant times the loss's gradient. A new setting makes it not so."""
+        harmless = {name: getattr(self, name) for name in _LEAVE_THE_RULE_PLAIN}
+        return self == Training(**harmless)
+
+    def decay_of(self, is_bias: bool) -> float:
+        return 0.0 if is_bias and not self.decay_biases else self.decay
+
+    def decay_in_gradient(self, is_bias: bool) -> float:
+        return 0.0 if self.rule.has_own_decay else self.decay_of(is_bias)
+
+    def l1_of(self, is_bias: bool) -> float:
+        return 0.0 if is_bias else self.l1
+
+
+_LEAVE_THE_RULE_PLAIN = (
+    "rate",
+    "epochs",
+    "loss",
+    "batch",
+    "reduce",
+    "dampening",
+    "freeze",
+    "order",
+    "seed",
+    "until",
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,6 +60,11 @@ class Scenario:
         starts = [start for layer in self.layers for start in (layer.weights, layer.bias)]
         return any(isinstance(start, Uniform | Normal) for start in starts)
 
+    @property
+    def has_thresholds_in_depth(self) -> bool:
+        """Such a network can run forward, but has no slope to learn through."""
+        return len(self.layers) > 1 and any(layer.function.is_threshold for layer in self.layers)
+
     def with_features(self, given: Floats) -> Floats:
         """Rows of given inputs, with the features' columns added."""
         if not self.features:

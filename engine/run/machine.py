@@ -26,7 +26,9 @@ def row_work(layout: Layout) -> int:
 def update_work(scenario: Scenario, needs: int = 0) -> int:
     """The cost of one update that is recorded with these needs."""
     rows = scenario.batch * (1 + bool(needs & c.ROW_VALUES) + bool(needs & c.AFTERWARDS)) + bool(needs)
-    measured = len(scenario.data) * bool(needs & c.ALL_ROWS) + len(scenario.test) * bool(needs & c.TEST_ROWS)
+    measured = len(scenario.data) * bool(needs & (c.ALL_ROWS | c.ALL_LOSSES)) + len(scenario.test) * bool(
+        needs & c.TEST_ROWS
+    )
     return row_work(scenario.layout) * (rows + measured // 2)
 
 
@@ -82,7 +84,7 @@ class Snapshot:
 
     def measure(self, needs: int) -> Floats:
         """The totals, with MSE and accuracy over the training or test rows."""
-        rows = len(self.network.x if needs & c.ALL_ROWS else self.network.test_x)
+        rows = len(self.network.test_x if needs == c.TEST_ROWS else self.network.x)
         return self._call("measure", rows, self.network, needs).totals
 
 
@@ -92,9 +94,9 @@ class Machine:
         self.memory = new_memory(self.layout, len(scenario.data))
         self.done = 0
         self.is_settled = False  # whether the memory is exactly as update `done` left it
-        # The next update depends on the totals, the weights and, with momentum, the deltas.
-        self._has_momentum = any(era.scenario.train.momentum for era in self.eras.all)
-        self.state = self.memory.cells[: c.TOTALS + self.layout.weights * (1 + self._has_momentum)]
+        # The next update depends on the totals, the weights, the optimiser's state and perhaps the deltas.
+        self._keeps_deltas = any(era.scenario.train.keeps_deltas for era in self.eras.all)
+        self.state = self.memory.cells[: self.layout.sections["delta" if self._keeps_deltas else "v"].stop]
 
     def start(self) -> "Machine":
         self.state[:], self.done = 0.0, 0
@@ -103,7 +105,7 @@ class Machine:
 
     def restore(self, done: int, state: Floats) -> "Machine":
         self.state[:], self.done, self.is_settled = state, done, True
-        if not self._has_momentum:
+        if not self._keeps_deltas:
             self.memory.delta[:] = 0.0  # a stale infinity would turn 0 × delta into NaN
         return self
 
@@ -113,7 +115,11 @@ class Machine:
         if era.after == self.done:
             era.set_parameters(self.memory.weight)
         # Where momentum is edited in later, it needs the deltas that plain updates do not keep.
-        return era.network._replace(plain=False) if self._has_momentum and era.network.plain else era.network
+        return (
+            era.network._replace(can_fuse=False)
+            if self._keeps_deltas and era.network.can_fuse
+            else era.network
+        )
 
     def survey(self, marks: Integers, every: int) -> tuple[Floats, Floats]:
         """Train through marks of one era. Gives the curve's points, and states at multiples of `every`."""

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from ..common.arrays import Floats, Integers
+from ..common.numbers import END
 from ..kernel import memory as c
 from ..model.layout import Value
 from .timeline import Timeline
-from .unchanged import MOVED, REASONS, has_other_terms, row_codes, row_sections, settle
+from .unchanged import FROZEN, MOVED, REASONS, ZERO_RATE, has_other_terms, row_codes, row_sections, settle
 
 Unchanged = tuple[tuple[str, str], ...]
 
@@ -21,7 +22,7 @@ def trace(timeline: Timeline, names: Sequence[str], first: int, last: int) -> It
     # Single rows give their reasons from the same pass, so that pass takes all that they need.
     is_inline = "unchanged" in names and timeline.scenario.batch == 1
     extra = [
-        *range(c.TOTALS, layout.sections["delta"].stop),
+        *np.r_[layout.sections["weight"], layout.sections["delta"]].tolist(),
         *range(layout.first_row_cell, layout.size),
     ] * is_inline
     cells = [Value("", cell, c.DELTAS | c.ROW_VALUES, 0) for cell in extra]
@@ -55,6 +56,10 @@ def _inline(timeline: Timeline, numbers: Integers, columns: list[Floats]) -> lis
     reasons = settle(
         layout, row_codes(layout, before, row_sections(layout, rows)), after != before, delta, other_terms
     )
+    for era in timeline.eras.all:
+        if era.scenario.train.is_forward_only:
+            is_within = (numbers > era.after) & (numbers <= timeline.eras.last_of(era.after, END))
+            reasons[is_within] = np.where(layout.free, ZERO_RATE, FROZEN)[layout.places]
     reasons[numbers == 0] = MOVED
     worded: dict[bytes, Unchanged] = {}
     for line in reasons:

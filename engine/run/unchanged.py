@@ -8,9 +8,19 @@ from ..common.arrays import Flags, Floats, Integers
 from ..model.layout import Layout
 from ..model.parts import Training
 
-REASONS = ("", "frozen", "zero_input", "zero_error", "flat_activation", "no_signal", "cancelled", "too_small")
-MOVED, FROZEN, ZERO_INPUT, ZERO_ERROR, FLAT, NO_SIGNAL, CANCELLED, TOO_SMALL = range(8)
-PULLS = 8  # not a reason: the row does ask the weight to move
+REASONS = (
+    "",
+    "frozen",
+    "zero_input",
+    "zero_error",
+    "flat_activation",
+    "no_signal",
+    "cancelled",
+    "too_small",
+    "zero_rate",
+)
+MOVED, FROZEN, ZERO_INPUT, ZERO_ERROR, FLAT, NO_SIGNAL, CANCELLED, TOO_SMALL, ZERO_RATE = range(9)
+PULLS = 9  # not a reason: the row does ask the weight to move
 
 
 def row_codes(layout: Layout, weights: Floats, section: Callable[[str], Floats]) -> Integers:
@@ -32,7 +42,7 @@ def row_codes(layout: Layout, weights: Floats, section: Callable[[str], Floats])
                 signal[:, None, above.nodes] != 0
             )
             unit = np.where(back[:, nodes] == 0, np.where(paths.any(axis=2), CANCELLED, NO_SIGNAL), unit)
-        elif block.layer.activation == "softmax":
+        elif block.layer.function.sums_to_one:
             unit = np.where(signal[:, nodes] == 0, CANCELLED, unit)
         unit = np.where(
             signal[:, nodes] != 0,
@@ -64,7 +74,9 @@ def settle(
 
 def has_other_terms(layout: Layout, batch: int, train: Training) -> Flags | bool:
     """Which weights have a delta that is a sum, and so can cancel."""
-    several = np.full(layout.weights, batch > 1 or train.momentum != 0 or train.decay != 0)
+    several = np.full(
+        layout.weights, batch > 1 or any((train.momentum, train.decay, train.l1, "m" in train.rule.state))
+    )
     for block in layout.blocks:
         block.matrix(several)[-1] |= block.layer.shared_bias and block.units > 1
     return several

@@ -7,13 +7,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..common.arrays import Floats, Integers, frozen_array
+from ..common.arrays import Floats, Integers, frozen_array, without_negative_zero
 from ..kernel import memory as c
 from ..model.edits import Era
 from ..model.layout import PARAMETER, Layout, Parameter
 from ..model.scenario import Scenario
 from .machine import NO_CELLS, Machine, Snapshot
-from .unchanged import FROZEN, MOVED, REASONS, has_other_terms, row_codes, row_sections, settle
+from .unchanged import FROZEN, MOVED, REASONS, ZERO_RATE, has_other_terms, row_codes, row_sections, settle
 
 MOST_CELLS = 2_000_000  # of a batch's rows, looked at in one go
 
@@ -35,7 +35,7 @@ class Update(Mapping[str, Any]):
     era: Era
     cells: Floats  # laid out as the kernel's memory
     weights_before: Floats
-    deltas_before: Floats | None  # kept only with momentum
+    previous: Mapping[str, Floats]  # what the optimiser began with: its "m" and "v", or the "delta"
     rows: Integers  # the rows that it trained on, from 0
     _measured: dict[int, Floats] = field(default_factory=dict)
     # The public interface sets this to the worked solution, which is built on updates.
@@ -46,21 +46,24 @@ class Update(Mapping[str, Any]):
         cells = np.full(machine.layout.size, np.nan)
         cells[[c.UPDATE, c.EPOCH]] = 0
         cells[machine.layout.sections["weight"]] = weights = frozen_array(machine.memory.weight.copy())
-        return Update(0, machine.eras.all[0], frozen_array(cells), weights, None, NO_CELLS)
+        return Update(0, machine.eras.all[0], frozen_array(cells), weights, {}, NO_CELLS)
 
     @staticmethod
     def next_of(machine: Machine) -> "Update":
         layout, memory, number = machine.layout, machine.memory, machine.done + 1
         era, network = machine.eras.following(machine.done), machine.enter_era()
         weights = frozen_array(memory.weight.copy())
-        deltas = frozen_array(memory.delta.copy()) if network.momentum else None
+        kept = (*layout.state, "delta") if era.scenario.train.keeps_deltas else layout.state
+        previous = {kind: frozen_array(getattr(memory, kind).copy()) for kind in kept}
         row_cells = layout.row_cells
         line = machine.record(
             np.array([number]), c.DELTAS | c.ROW_VALUES | c.AFTERWARDS, row_cells, NO_CELLS
         )[0]
         cells = frozen_array(np.concatenate([memory.cells[: layout.first_row_cell], line[0]]))
         place = (number - 1) % machine.scenario.updates_per_epoch * network.batch
-        return Update(number, era, cells, weights, deltas, memory.order[place : place + network.batch].copy())
+        return Update(
+            number, era, cells, weights, previous, memory.order[place : place + network.batch].copy()
+        )
 
     def __getitem__(self, name: str) -> Any:
         if name == "unchanged" and self.number:
@@ -70,7 +73,7 @@ class Update(Mapping[str, Any]):
             raise UnknownName(self.layout.unknown(str(name)))
         if name not in self:
             raise UnknownName(f"Update 0 is the start: it has no {name} yet.")
-        if needs := value.needs & (c.ALL_ROWS | c.TEST_ROWS):
+        if needs := value.needs & c.MEASURES:
             if needs not in self._measured:
                 self._measured[needs] = self.after.measure(needs)
             return float(self._measured[needs][value.cell])
@@ -82,9 +85,7 @@ class Update(Mapping[str, Any]):
         if self.number:
             return value is not None or name == "unchanged"
         return value is not None and (
-            value.stage == PARAMETER
-            or name in ("update", "epoch")
-            or bool(value.needs & (c.ALL_ROWS | c.TEST_ROWS))
+            value.stage == PARAMETER or name in ("update", "epoch") or bool(value.needs & c.MEASURES)
         )
 
     def __iter__(self) -> Iterator[str]:
@@ -124,6 +125,15 @@ class Update(Mapping[str, Any]):
         """A parameter's value before this update."""
         return float(self.weights_before[parameter.at]) * parameter.sign + 0.0
 
+    def own(self, kind: str, parameter: Parameter) -> float:
+        """A parameter's "grad", "delta", "m" or "v", even where an input has taken that name."""
+        return float(without_negative_zero(self.section(kind)[parameter.at] * parameter.sign_of(kind)))
+
+    @property
+    def rate(self) -> float:
+        """As scheduled."""
+        return float(self.cells[c.RATE])
+
     def predict(self, x: Any) -> Floats:
         """The outputs after this update for one row of inputs, or for a table of rows."""
         given, width = np.array(x, np.float64), len(self.scenario.given_inputs)
@@ -140,7 +150,7 @@ class Update(Mapping[str, Any]):
         row_cells = self.layout.row_cells
         cells[row_cells] = self.before.inspect(rows, row_cells)[0]
         cells[self.layout.sections["prediction"]] = self.after.section("prediction", rows)[0]
-        shared = (self.weights_before, self.deltas_before, self.rows, self._measured)
+        shared = (self.weights_before, self.previous, self.rows, self._measured)
         return Update(self.number, self.era, frozen_array(cells), *shared)
 
     @property
@@ -155,6 +165,8 @@ class Update(Mapping[str, Any]):
         moved = self.section("weight")[None] != self.weights_before[None]
         if not self.number or (moved[0] | ~layout.free).all():
             return np.where(layout.free | (not self.number), MOVED, FROZEN)[layout.places]
+        if self.scenario.train.is_forward_only:
+            return np.where(layout.free, ZERO_RATE, FROZEN)[layout.places]
         other_terms = has_other_terms(layout, len(self.rows), self.scenario.train)
         return np.asarray(
             settle(layout, self._row_codes(), moved, self.section("delta")[None], other_terms)[0]

@@ -14,13 +14,15 @@ from ...common.arrays import frozen_array
 from ...common.errors import InputError, counted, did_you_mean, quoted
 from ...common.expression import Expression, condition, formula
 from ...common.numbers import MOST_UPDATES, read_count, typed
+from ...kernel.activations import ACTIVATIONS
 from ...model.dataset import Dataset
 from ...model.edits import checked_edit
 from ...model.layout import PARAMETER
-from ...model.parts import Expectation, Layer, Normal, Rows, Source, Start, Training, Uniform
+from ...model.parts import Expectation, Layer, Normal, Rows, Source, Start, Uniform
 from ...model.scenario import Scenario
 from .schema import DataFileSpec, LayerSpec, RandomSpec, RowSpec, ScenarioSpec
 from .text import one_line
+from .training import training_of
 from .tree import key_in
 from .validation import Report
 
@@ -55,12 +57,7 @@ def build(spec: ScenarioSpec, source: Source, report: Report, dataset: Dataset |
 
     inputs = (*given, *spec.features)
     layers = _layers(spec, len(inputs), report)
-    settings = spec.train.model_dump(exclude={"until", "freeze", "batch"})
-    train = Training(
-        **settings, batch=MOST_UPDATES if spec.train.batch == "all" else max(spec.train.batch, 1)
-    )
-    if spec.train.batch != "all" and spec.train.batch < 1:
-        report.add(["train", "batch"], "It must be 1 or more, or 'all'.")
+    train = training_of(spec.train, report)
     nothing = Rows(frozen_array(np.zeros((0, len(inputs)))), frozen_array(np.zeros((0, outputs))))
     scenario = Scenario(
         inputs, layers, train, nothing, nothing, one_line(spec.title) or source.name, one_line(spec.about),
@@ -127,12 +124,14 @@ def _layers(spec: ScenarioSpec, inputs: int, report: Report) -> tuple[Layer, ...
             else [f"{letter}{first + i + 1}" for i in range(units)]
         )
         hidden += units
-        if layer.activation == "softmax" and not (is_last and units > 1):
-            fault("activation", "softmax is for a last layer of two or more units.")
-        if layer.activation in ("step", "sign") and len(spec.layers) > 1:
-            fault(
-                "activation", f"{layer.activation} has no slope to learn through, so it needs a single layer."
-            )
+        function = ACTIVATIONS[layer.activation]
+        if function.sums_to_one and not (is_last and units > 1):
+            fault("activation", f"{layer.activation} is for a last layer of two or more units.")
+        if function.is_threshold and len(spec.layers) > 1 and spec.train.rate:
+            cause = f"{layer.activation} has no slope to learn through, so it needs a single layer"
+            fault("activation", f"{cause}, or train.rate: 0 to run forward only.")
+        if function.is_threshold and layer.gain != 1:
+            fault("gain", f"A gain changes nothing for {layer.activation}.")
         if layer.threshold is not None and layer.bias is not None:
             fault("threshold", "A layer has a bias or a threshold, not both.")
         if layer.shared_bias and layer.bias == "none":
@@ -145,7 +144,16 @@ def _layers(spec: ScenarioSpec, inputs: int, report: Report) -> tuple[Layer, ...
         bias = None if given == "none" else _start(given or 0.0, shape, partial(fault, key))
         fires = layer.at_zero == "fire"
         layers.append(
-            Layer(tuple(names), layer.activation, weights, bias, key != "bias", layer.shared_bias, fires)
+            Layer(
+                tuple(names),
+                layer.activation,
+                weights,
+                bias,
+                key != "bias",
+                layer.shared_bias,
+                fires,
+                layer.gain,
+            )
         )
     return tuple(layers)
 
@@ -163,6 +171,10 @@ def _start(given: Any, shape: tuple[int, ...], fault: Callable[..., None]) -> St
         elif given.uniform:
             return Uniform(*given.uniform)
         return Normal(min(given.normal or 0.0, 1e300))
+    if given == "glorot":
+        return Uniform.glorot(inputs=shape[1], units=shape[0])
+    if given == "he":
+        return Normal.he(inputs=shape[1])
     if not isinstance(given, list):
         return 0.0 if given == "zeros" else float(given)
     if len(shape) == 1:
@@ -256,8 +268,8 @@ def _check_whole(scenario: Scenario, report: Report) -> None:
             name = scenario.inputs[column]
             path = ["features", name] if name in scenario.features else [key]
             report.add(path, f"{quoted(name)} is not a finite number on {key} row {row + 1:,}.")
-    if scenario.train.loss == "cross_entropy":
-        if last.activation not in ("softmax", "sigmoid"):
+    if scenario.train.objective.is_cross_entropy:
+        if not last.function.takes_cross_entropy:
             report.add(
                 ["train", "loss"], f"cross_entropy needs softmax or sigmoid outputs, not {last.activation}."
             )

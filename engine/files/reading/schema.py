@@ -1,5 +1,6 @@
 """The keys of a scenario file and the kinds of their values. The JSON Schema is generated from these."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -13,8 +14,11 @@ from pydantic import (
     model_validator,
 )
 
-from ...common.errors import InputError, quoted
+from ...common.errors import InputError, listed, quoted
 from ...common.numbers import read_count, read_number
+from ...kernel.activations import ACTIVATIONS
+from ...kernel.losses import LOSSES
+from ...kernel.optimizers import OPTIMIZERS
 from .editor_schema import COUNT, NUMBER, as_people_type, count_or, limits_of
 from .text import one_line
 from .tree import plain_word
@@ -55,14 +59,16 @@ def _either(**forms: Any) -> Any:
     ]
 
 
-def _number_or(word: str, read: Any = read_number) -> BeforeValidator:
+def _number_or(word: str, read: Any = read_number, others: tuple[str, ...] = ()) -> BeforeValidator:
     def validate(value: Any) -> Any:
-        if plain_word(value) == word:
-            return word
+        if plain_word(value) in (word, *others):
+            return plain_word(value)
         try:
             return read(_single(value, "A number"))
         except InputError as error:
-            raise InputError(f"{error} It may also be '{word}'.") from None
+            raise InputError(
+                f"{error} It may also be {listed(map(quoted, (word, *others)), 'or')}."
+            ) from None
 
     return BeforeValidator(validate)
 
@@ -118,12 +124,22 @@ class RandomSpec(Section):
     normal: Number | None = _about("The standard deviation", None, ge=0)
 
 
+def _one_of(names: Iterable[str]) -> Any:
+    return Annotated[Literal[tuple(dict.fromkeys(names))], _WORD]
+
+
+ActivationName: Any = _one_of(ACTIVATIONS)
+LossName: Any = _one_of(LOSSES)
+OptimizerName: Any = _one_of(optimizer.name for optimizer in OPTIMIZERS)
+Share: Any = Annotated[Number, Field(ge=0, lt=1)]
 UnitsForm: Any = _either(
     one=Annotated[Count, Field(ge=1), WithJsonSchema(COUNT | limits_of({"ge": 1}))],
     list=Annotated[list[Name], Field(min_length=1)],
 )
 WeightsForm: Any = _either(
-    one=Annotated[Literal["zeros"] | Number, _number_or("zeros")], list=list[Numbers], keys=RandomSpec
+    one=Annotated[Literal["zeros", "glorot", "he"] | Number, _number_or("zeros", others=("glorot", "he"))],
+    list=list[Numbers],
+    keys=RandomSpec,
 )
 BiasForm: Any = _either(
     one=Annotated[Literal["none"] | Number, _number_or("none")], list=list[Number], keys=RandomSpec
@@ -133,11 +149,10 @@ ThresholdForm: Any = _either(one=Number, list=list[Number], keys=RandomSpec)
 
 class LayerSpec(Section):
     units: UnitsForm = _about("A count, or a list of names")
-    activation: Annotated[
-        Literal["linear", "sigmoid", "tanh", "relu", "leaky_relu", "softmax", "step", "sign"], _WORD
-    ] = "linear"
+    activation: ActivationName = "linear"
+    gain: Number = _about("out = activation(gain * net)", 1, gt=0)
     weights: WeightsForm = _about(
-        "A row for each unit, or zeros, {uniform: [low, high]} or {normal: sd}", None
+        "A row for each unit, or zeros, glorot, he, {uniform: [low, high]} or {normal: sd}", None
     )
     bias: BiasForm = _about("A number for every unit, a list, a random form, or none", None)
     shared_bias: bool = _about("One bias for the whole layer", False)
@@ -145,12 +160,15 @@ class LayerSpec(Section):
     at_zero: Annotated[Literal["fire", "rest"], _WORD] = _about("What step and sign do at net = 0", "fire")
 
 
+class ScheduleSpec(Section):
+    every: Count = _about("After every so many epochs", ge=1)
+    times: Number = _about("The rate is multiplied by this", gt=0, le=1)
+
+
 class TrainSpec(Section):
-    rate: Number = _about("The learning rate", gt=0)
+    rate: Number = _about("The learning rate; 0 runs the network forward only", ge=0)
     epochs: Count = _about("Passes over the data", ge=1)
-    loss: Annotated[Literal["half_squared", "squared", "mean_squared", "cross_entropy"], _WORD] = (
-        "half_squared"
-    )
+    loss: LossName = "half_squared"
     batch: Annotated[
         Literal["all"] | int, _number_or("all", read_count), WithJsonSchema(count_or("all", 1))
     ] = _about("Rows per update, or all", 1)
@@ -158,6 +176,18 @@ class TrainSpec(Section):
     momentum: Number = _about("The share of the previous delta that is kept", 0, ge=0, le=1)
     dampening: Number = _about("The gradient's step is multiplied by 1 - dampening", 0, ge=0, lt=1)
     decay: Number = _about("Adds decay*w to each weight's gradient", 0, ge=0)
+    decay_biases: bool = _about("Decay applies to biases too", False)
+    l1: Number = _about("Adds l1*sign(w) to each weight's gradient", 0, ge=0)
+    optimizer: OptimizerName = "sgd"
+    momentum_form: Annotated[Literal["delta", "velocity"], _WORD] = _about(
+        "velocity is PyTorch's form", "delta"
+    )
+    betas: list[Share] = _about(
+        "Adam's shares of m and v that are kept", [0.9, 0.999], min_length=2, max_length=2
+    )
+    alpha: Number = _about("RMSProp's share of v that is kept", 0.99, ge=0, lt=1)
+    eps: Number = _about("Added to the square root of v", 1e-8, gt=0)
+    schedule: ScheduleSpec | None = _about("Lowers the rate as the epochs go by", None)
     freeze: Words = _about("Parameter names, or biases", [])
     order: Annotated[Literal["fixed", "shuffled"], _WORD] = "fixed"
     seed: Count = _about("Drives everything random", 0, ge=0, lt=2**32)

@@ -1,0 +1,61 @@
+"""The formulas of the update rule, from one parameter's gradient to its step."""
+
+import numpy as np
+
+from ..common.arrays import without_negative_zero
+from ..common.formulas import evaluate, parsed
+from ..model.layout import Parameter
+from ..run.update import Update
+from .declared import ZERO, term_of
+from .terms import Equation, Known, Symbol, change, known, latex_text, symbol
+
+_SETTINGS = {
+    "beta1": Symbol("β1", r"\beta_1"),
+    "beta2": Symbol("β2", r"\beta_2"),
+    "alpha": Symbol("α", r"\alpha"),  # noqa: RUF001
+    "eps": Symbol("ε", r"\epsilon"),
+}
+
+
+def rule_equations(update: Update, parameter: Parameter, gradient: Known) -> dict[str, Equation]:
+    """Each of the optimiser's calculations, by its name. The last is "delta"."""
+    train, name = update.scenario.train, parameter.name
+    quantities = _quantities(update, parameter) | {"grad": gradient}
+    equations = {}
+    for formula in train.rule.formulas:
+        values = {each: np.float64(quantity.value) for each, quantity in quantities.items()}
+        if formula.name == "delta" or formula.name in train.rule.state:
+            result = update.own(formula.name, parameter)
+        else:  # the kernel keeps no record of it
+            result = float(evaluate(parsed(formula.text), values))
+        left = change(name) if formula.name == "delta" else _state_symbol(formula.name, name)
+        equations[formula.name] = Equation(left, term_of(formula.text, quantities, values), result)
+        quantities[formula.name] = equations[formula.name].value
+    return equations
+
+
+def _quantities(update: Update, parameter: Parameter) -> dict[str, Known]:
+    train, name = update.scenario.train, parameter.name
+    settings = {"beta1": train.betas[0], "beta2": train.betas[1], "alpha": train.alpha, "eps": train.eps}
+    quantities = {key: known(_SETTINGS[key], value) for key, value in settings.items()}
+    quantities["rate"] = known("rate", update.rate)
+    quantities["t"] = known("t", update.number)
+    quantities["w"] = known(name, update.start_value(parameter))
+    # A setting that is off stays out of the formula.
+    switches = {
+        "momentum": train.momentum,
+        "dampening": train.dampening,
+        "decay": train.decay_of(parameter.is_bias),
+    }
+    quantities |= {key: known(key, value) if value else ZERO for key, value in switches.items()}
+    quantities["previous_delta"] = ZERO
+    for kind, earlier in update.previous.items():
+        left = change(name, "previous ") if kind == "delta" else _state_symbol(kind, name, "previous ")
+        value = earlier[parameter.at] * parameter.sign_of(kind)
+        quantities[f"previous_{kind}"] = known(left, without_negative_zero(value))
+    return quantities
+
+
+def _state_symbol(kind: str, name: str, prefix: str = "") -> Symbol:
+    letter = rf"\hat{{{kind[0]}}}" if kind.endswith("_hat") else kind
+    return Symbol(f"{prefix}{kind}_{name}", f"{latex_text(prefix)}{letter}_{{{symbol(name).latex}}}")
