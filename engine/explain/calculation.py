@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..kernel import memory as c
+from ..kernel.memory import ROW_LOSS
 from ..model.layout import Parameter, Unit
+from ..run.machine import Snapshot
 from ..run.update import Update
 from . import parameters
 from .estimate import Estimate, finite_difference
-from .steps import PARAMETER_KINDS, Step, Steps, rule_kinds
+from .steps import PARAMETER_KINDS, UNIT_KINDS, Step, Steps, rule_kinds
 from .terms import Equation, Known, known, over, shown_of, symbol, total, with_rest
 from .units import Row
 
@@ -29,7 +30,9 @@ class Calculation:
 
 class Explainer:
     def __init__(self, update: Update, *, estimates: bool = True) -> None:
-        self.update, self.layout, self.estimates = update, update.layout, estimates
+        self.update = update
+        self.layout = update.layout
+        self.estimates = estimates
         self.steps = Steps(update)
         self._row: tuple[int, Row] | None = None
 
@@ -46,7 +49,7 @@ class Explainer:
         with np.errstate(all="ignore"):  # a diverged update is explained like any other
             if step.kind in PARAMETER_KINDS:
                 return self._of_parameter(step, self.layout.parameter(step.place))
-            return self._of_losses(step) if "loss" in step.kind else self._of_unit(step)
+            return self._of_unit(step) if step.kind in UNIT_KINDS else self._of_losses(step)
 
     def parameter(self, parameter: Parameter) -> list[Calculation]:
         """From its gradient to its step."""
@@ -65,57 +68,62 @@ class Explainer:
         return [self.explain(Step(kind, unit.layer, unit.place, row)) for kind in kinds]
 
     def _of_unit(self, step: Step) -> Calculation:
-        row, (kind, layer, place, _) = self.row(step.row), step
+        row = self.row(step.row)
+        kind, layer, place, _ = step
         settings = self.layout.blocks[layer].layer
         name = settings.units[place]
         if kind == "net":
             return Calculation(f"Net input of {name}", (row.net(layer, place),))
         if kind == "out":
             is_tie = settings.function.is_threshold and row.value("net", layer, place).value == 0
-            remark = (
-                f"At a net of exactly 0 this unit {'fires' if settings.fires_at_zero else 'rests'}." * is_tie
-            )
+            answer = "fires" if settings.fires_at_zero else "rests"
+            remark = f"At a net of exactly 0 this unit {answer}." if is_tie else ""
             return Calculation(f"Output of {name}", (row.out(layer, place),), remark)
         if kind == "error":
             return Calculation(f"Error of {name}", (row.error(place),))
         if kind == "again":
             equations = [self.again.net(layer, place), self.again.out(layer, place)]
-            equations += [self.again.error(place)] if layer == row.last else []
+            if layer == row.last:
+                equations.append(self.again.error(place))
             return Calculation(f"{name} again, with the new weights", tuple(equations))
-        remark = (
-            "Cross-entropy's derivative cancels the slope."
-            if layer == row.last and row.objective.is_cross_entropy
-            else ""
-        )
-        remark = "The perceptron rule takes the error as the signal." if self.layout.is_perceptron else remark
+        if self.layout.is_perceptron:
+            remark = "The perceptron rule takes the error as the signal."
+        elif layer == row.last and row.objective.is_cross_entropy:
+            remark = "Cross-entropy's derivative cancels the slope."
+        else:
+            remark = ""
         return Calculation(f"Signal of {name}", tuple(row.signal(layer, place)), remark)
 
     def _of_losses(self, step: Step) -> Calculation:
-        update, is_batch = self.update, self.update.scenario.batch > 1
+        update = self.update
+        is_batch = self.update.scenario.batch > 1
         if step.kind == "loss":
             name = f"row {update.rows[step.row] + 1}'s loss" if is_batch else "E"
             return Calculation("Loss of this row" if is_batch else "Loss", (self.row(step.row).loss(name),))
-        is_after = step.kind == "loss_after"
-        if is_batch:
-            cell = np.array([self.layout.first_row_cell + c.ROW_LOSS])
-            losses = (update.after if is_after else update.before).inspect(update.rows, cell)[:, 0].tolist()
-            terms = with_rest(
-                [known(f"row {update.rows[k] + 1}'s loss", losses[k]) for k in shown_of(len(losses))], losses
-            )
-            formula = over(total(*terms), Known(float(len(losses) if update.era.network.mean else 1)))
-            equation = Equation(
-                symbol("new E" if is_after else "E"), formula, update["loss_after" if is_after else "loss"]
-            )
+        if step.kind == "batch_loss":
+            return Calculation("Loss of the batch", (self._batch_loss(update.before, "E", update["loss"]),))
+        before = update["loss"]
+        after = update["loss_after"]
+        equation = self._batch_loss(update.after, "new E", after) if is_batch else self.again.loss("new E")
+        if after < before:
+            remark = "The loss fell."
+        elif after == before:
+            remark = "The loss stayed the same."
         else:
-            equation = self.again.loss("new E")
-        if not is_after:
-            return Calculation("Loss of the batch", (equation,))
-        before, after = update["loss"], update["loss_after"]
-        verdict = "fell" if after < before else "stayed the same" if after == before else "rose"
-        return Calculation("Loss after the update", (equation,), f"The loss {verdict}.")
+            remark = "The loss rose."
+        return Calculation("Loss after the update", (equation,), remark)
+
+    def _batch_loss(self, network: Snapshot, name: str, result: float) -> Equation:
+        rows = self.update.rows
+        cell = np.array([self.layout.first_row_cell + ROW_LOSS])
+        losses = network.inspect(rows, cell)[:, 0].tolist()
+        terms = [known(f"row {rows[place] + 1}'s loss", losses[place]) for place in shown_of(len(rows))]
+        divisor = len(rows) if self.update.era.network.mean else 1
+        return Equation(symbol(name), over(total(*with_rest(terms, losses)), Known(float(divisor))), result)
 
     def _of_parameter(self, step: Step, parameter: Parameter) -> Calculation:
-        update, row = self.update, self.row(step.row)
+        update = self.update
+        row = self.row(step.row)
         label = f"{parameter.name} ({self.layout.link(parameter)})"
         if step.kind == "share":
             return Calculation(

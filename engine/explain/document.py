@@ -7,11 +7,16 @@ from itertools import islice
 from ..common.errors import listed
 from ..common.numbers import show
 from ..run.update import Update
-from .calculation import Explainer
+from .calculation import Calculation, Explainer
 from .steps import PARAMETER_KINDS, Step
 from .terms import Equation
 
 WIDTH = 100
+_MARGIN = 4  # leaves room to indent an equation
+# The opening restates the question, and of a large one only so much.
+_MOST_PARAMETERS = 200
+_MOST_ROWS = 200
+_MOST_IN_A_ROW = 40
 _PARTS = {
     **dict.fromkeys(PARAMETER_KINDS, "Gradients and steps"),
     "net": "Forward",
@@ -32,66 +37,96 @@ def markdown_text(text: str) -> str:
 
 def equation_lines(equation: Equation, width: int = WIDTH) -> list[str]:
     left, *forms = equation.sides()
-    if len(line := " = ".join([left, *forms])) <= width - 4:
+    line = " = ".join([left, *forms])
+    if len(line) <= width - _MARGIN:
         return [line]
-    return [f"{left if not place else ' ' * len(left)} = {form}" for place, form in enumerate(forms)]
+    first, *later = forms
+    indent = " " * len(left)
+    return [f"{left} = {first}", *(f"{indent} = {form}" for form in later)]
 
 
 def worked_solution(update: Update, style: str = "text", most: int | None = None) -> Iterator[str]:
     """Its lines. With `most`, only that many calculations."""
-    is_markdown, scenario = style == "markdown", update.scenario
-    text = markdown_text if is_markdown else str
-    title = f"{scenario.title or 'Scenario'}: " + (
-        f"update {update.number:,}" if update.number else "the start"
-    )
-    yield f"# {text(title)}" if is_markdown else title
+    page = _Markdown() if style == "markdown" else _Text()
+    moment = f"update {update.number:,}" if update.number else "the start"
+    yield page.title(f"{update.scenario.title or 'Scenario'}: {moment}")
     for paragraph in _givens(update):
-        yield from ("", text(paragraph))
-    explainer, part = Explainer(update), ""
-    for step in islice(map(explainer.steps.__getitem__, range(len(explainer.steps))), most):
-        if part != (part := _part(update, step)):
-            yield from ("", f"## {text(part)}") if is_markdown else ("", part, "-" * len(part))
-        calculation = explainer.explain(step)
-        yield from ("", f"**{text(calculation.title)}**", "") if is_markdown else (calculation.title,)
+        yield from ("", page.paragraph(paragraph))
+    explainer = Explainer(update)
+    steps = explainer.steps
+    last_part = ""
+    for index in islice(range(len(steps)), most):
+        step = steps[index]
+        part = _part(update, step)
+        if part != last_part:
+            yield from page.heading(part)
+            last_part = part
+        yield from page.calculation(explainer.explain(step))
+    if most is not None and len(steps) > most:
+        yield from ("", f"… and {len(steps) - most:,} more calculations.")
+
+
+class _Text:
+    def title(self, text: str) -> str:
+        return text
+
+    def paragraph(self, text: str) -> str:
+        return text
+
+    def heading(self, text: str) -> list[str]:
+        return ["", text, "-" * len(text)]
+
+    def calculation(self, calculation: Calculation) -> Iterator[str]:
+        yield calculation.title
         for equation in calculation.equations:
-            if is_markdown:
-                left, *forms = equation.sides(latex=True)
-                yield from (
-                    "$$",
-                    r"\begin{aligned}",
-                    f"{left} &= " + " \\\\\n&= ".join(forms),
-                    r"\end{aligned}",
-                    "$$",
-                    "",
-                )
-            else:
-                yield from (f"  {line}" for line in equation_lines(equation))
-        estimate = calculation.estimate_text
-        for remark in filter(None, [calculation.remark, estimate and f"by finite differences: {estimate}"]):
-            yield text(remark) if is_markdown else f"  ({remark})"
-    if most is not None and len(explainer.steps) > most:
-        yield from ("", f"… and {len(explainer.steps) - most:,} more calculations.")
+            yield from (f"  {line}" for line in equation_lines(equation))
+        yield from (f"  ({remark})" for remark in _remarks(calculation))
+
+
+class _Markdown:
+    def title(self, text: str) -> str:
+        return f"# {markdown_text(text)}"
+
+    def paragraph(self, text: str) -> str:
+        return markdown_text(text)
+
+    def heading(self, text: str) -> list[str]:
+        return ["", f"## {markdown_text(text)}"]
+
+    def calculation(self, calculation: Calculation) -> Iterator[str]:
+        yield from ("", f"**{markdown_text(calculation.title)}**", "")
+        for equation in calculation.equations:
+            left, *forms = equation.sides(latex=True)
+            aligned = f"{left} &= " + " \\\\\n&= ".join(forms)
+            yield from ("$$", r"\begin{aligned}", aligned, r"\end{aligned}", "$$", "")
+        yield from map(markdown_text, _remarks(calculation))
+
+
+def _remarks(calculation: Calculation) -> Iterator[str]:
+    if calculation.remark:
+        yield calculation.remark
+    if estimate := calculation.estimate_text:
+        yield f"by finite differences: {estimate}"
 
 
 def _part(update: Update, step: Step) -> str:
     is_of_a_row = len(update.rows) > 1 and step.kind in ("net", "out", "error", "loss", "signal", "share")
-    return (
-        f"Row {update.rows[step.row] + 1}: {_PARTS[step.kind].lower()}" if is_of_a_row else _PARTS[step.kind]
-    )
+    part = _PARTS[step.kind]
+    return f"Row {update.rows[step.row] + 1}: {part.lower()}" if is_of_a_row else part
 
 
 def _givens(update: Update) -> Iterator[str]:
-    scenario, layout = update.scenario, update.layout
+    scenario = update.scenario
+    layout = update.layout
 
     def values(names: Iterable[str], numbers: Iterable[float]) -> str:
-        return listed(
-            (f"{name} = {show(value)}" for name, value in zip(names, numbers, strict=True)), most=40
-        )
+        pairs = (f"{name} = {show(value)}" for name, value in zip(names, numbers, strict=True))
+        return listed(pairs, most=_MOST_IN_A_ROW)
 
-    shown = list(islice(layout.parameters(), 200))
+    shown = list(islice(layout.parameters(), _MOST_PARAMETERS))
     starts = ", ".join(f"{parameter.name} = {show(update.start_value(parameter))}" for parameter in shown)
     yield f"Start: {starts}{', …' if layout.parameter_count > len(shown) else '.'}"
-    for row in update.rows[:200].tolist():
+    for row in update.rows[:_MOST_ROWS].tolist():
         targets = values([f"target_{unit}" for unit in layout.outputs], scenario.data.targets[row])
         yield f"Row {row + 1}: {values(layout.inputs, scenario.data.x[row])}; {targets}."
     if update.number:

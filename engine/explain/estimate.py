@@ -6,10 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ..common.numbers import show
-from ..kernel import memory as c
+from ..kernel.memory import ROW_LOSS
 from ..model.layout import Parameter
 from ..run.machine import Snapshot
 from ..run.update import Update
+
+_DECIMALS = 9  # as `show` gives them
+_LAST_DECIMAL = 1e-9
+_FIRST_DIGIT = 10  # times its doubt, a value has one digit to trust
+_SMALLEST_WITH_DECIMALS = 1e-4  # below this, `show` gives an exponent and so more digits
+_FLOAT64_ROUNDING = 2.3e-16  # as a share of a value
+# A nudge moves a net by about the first. Beside a large parameter, that would be lost in rounding.
+_NUDGE_OF_A_NET = 1e-4
+_NUDGE_AS_A_SHARE = 1e-5
 
 
 class Estimate(NamedTuple):
@@ -18,27 +27,37 @@ class Estimate(NamedTuple):
 
     def beside(self, gradient: float) -> str:
         """Only the digits that it can be trusted for."""
-        if not self.doubt < max(abs(self.value) / 10, 1e-9 * (gradient == self.value == 0)):
+        size = abs(self.value)
+        has_a_sure_digit = self.doubt < size / _FIRST_DIGIT
+        has_every_decimal = self.doubt < _LAST_DECIMAL
+        are_both_zero = has_every_decimal and gradient == self.value == 0
+        if not (has_a_sure_digit or are_both_zero):
             return "cannot tell here"
-        if self.doubt < 1e-9 and (self.value == 0 or abs(self.value) >= 1e-4):
-            return show(gradient if round(self.value, 9) == round(gradient, 9) else self.value)
-        digits = int(math.log10(min(abs(self.value) / self.doubt, 1e9))) if self.doubt else 9
+        if has_every_decimal and (size == 0 or size >= _SMALLEST_WITH_DECIMALS):
+            agrees = round(self.value, _DECIMALS) == round(gradient, _DECIMALS)
+            return show(gradient if agrees else self.value)
+        digits = int(math.log10(min(size / self.doubt, 10.0**_DECIMALS))) if self.doubt else _DECIMALS
         return "≈ " + show(float(f"{self.value:.{digits}g}"))
 
 
 def finite_difference(update: Update, parameter: Parameter) -> Estimate | None:
     """Threshold units leave no slope to measure."""
-    layout, network, value = update.layout, update.era.network, update.start_value(parameter)
+    layout = update.layout
+    network = update.era.network
+    value = update.start_value(parameter)
     if layout.is_perceptron or update.scenario.has_thresholds_in_depth:
         return None
-    block, outs = layout.blocks[parameter.layer], np.abs(update.section("out"))
+    block = layout.blocks[parameter.layer]
+    outs = np.abs(update.section("out"))
     size = float(np.abs(update.section("net")).max() + outs[layout.blocks[-1].nodes].max())
-    nudge = max(1e-4 / max(1.0, float(outs[block.input_nodes].max())), abs(value) * 1e-5)
+    nudge = max(
+        _NUDGE_OF_A_NET / max(1.0, float(outs[block.input_nodes].max())), abs(value) * _NUDGE_AS_A_SHARE
+    )
 
     def loss(nudges: int) -> float:
         weights = update.weights_before.copy()
         weights[layout.copies(parameter)] = (value + nudges * nudge) * parameter.sign
-        cell = np.array([layout.first_row_cell + c.ROW_LOSS])
+        cell = np.array([layout.first_row_cell + ROW_LOSS])
         losses = Snapshot(layout, network, weights).inspect(update.rows, cell)
         return float(losses.mean() if network.mean else losses.sum())
 
@@ -46,9 +65,11 @@ def finite_difference(update: Update, parameter: Parameter) -> Estimate | None:
     # Five points give an error of the order of nudge⁴, and their fourth difference shows up a corner.
     slope = (8 * (up - down) - (far_up - far_down)) / (12 * nudge)
     corner = abs(far_down - 4 * down + 6 * middle - 4 * up + far_up) / 8
-    rounding = 2.3e-16 * (max(losses) + abs(max(losses)) ** 0.5 * size) * (max(losses) > min(losses))
+    highest = max(losses)
+    rounding = _FLOAT64_ROUNDING * (highest + abs(highest) ** 0.5 * size)
+    if highest == min(losses) and math.isfinite(rounding):
+        rounding = 0.0  # the loss does not depend on it here
     train = update.scenario.train
-    penalty = train.decay_in_gradient(parameter.is_bias) * value + train.l1_of(parameter.is_bias) * np.sign(
-        value
-    )
-    return Estimate(slope + float(penalty), (rounding + corner) / nudge)
+    from_decay = train.decay_in_gradient(parameter.is_bias) * value
+    from_l1 = train.l1_of(parameter.is_bias) * np.sign(value)
+    return Estimate(slope + float(from_decay + from_l1), (rounding + corner) / nudge)

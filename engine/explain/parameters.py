@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..common.arrays import Floats
+from ..common.arrays import Floats, without_negative_zero
 from ..common.errors import listed
 from ..model.layout import Parameter
 from ..run.unchanged import REASONS
@@ -38,19 +38,21 @@ def shares(update: Update, parameter: Parameter, rows: int) -> Floats:
     source = block.first_unit - 1 if parameter.source is None else block.first_input + parameter.source
     cells = np.r_[layout.sections["out"].start + source, layout.sections["signal"].start + units]
     table = update.before.inspect(update.rows[:rows], cells)
-    return np.asarray(-parameter.sign * (table[:, 1:] * table[:, :1]).sum(axis=1) + 0.0)
+    return np.asarray(without_negative_zero(-parameter.sign * (table[:, 1:] * table[:, :1]).sum(axis=1)))
 
 
 def chain(row: Row, parameter: Parameter) -> Term:
     """One row's gradient, by the chain rule."""
-    layer, unit = parameter.layer, parameter.unit
+    layer = parameter.layer
+    unit = parameter.unit
     block = row.layout.blocks[layer]
     source = parameter.sign if parameter.source is None else row.source(layer, parameter.source).value
     last_link = known(derivative("net", parameter.name), source)
-    slopes = -row.section("signal")[block.nodes] + 0.0
+    slopes = without_negative_zero(-row.section("signal")[block.nodes])
     if unit is None:
         terms = [
-            known(derivative("E", f"net_{block.layer.units[k]}"), slopes[k]) for k in shown_of(block.units)
+            known(derivative("E", f"net_{block.layer.units[place]}"), slopes[place])
+            for place in shown_of(block.units)
         ]
         return product(total(*with_rest(terms, slopes.tolist())), last_link)
     if row.layout.is_perceptron and layer == row.last:
@@ -58,7 +60,8 @@ def chain(row: Row, parameter: Parameter) -> Term:
         return minus(product(row.value("error", layer, unit), factor))
     if not row.has_chain(layer):
         return product(known(derivative("E", "net"), slopes[unit]), last_link)
-    pull, slope = row.pull(layer, unit).result, row.slope(layer, unit).result
+    pull = row.pull(layer, unit).result
+    slope = row.slope(layer, unit).result
     return product(known(derivative("E", "out"), pull), known(derivative("out", "net"), slope), last_link)
 
 
@@ -80,11 +83,12 @@ def share(update: Update, row: Row, parameter: Parameter, place: int) -> list[Eq
 
 
 def gradient(update: Update, row: Row, parameter: Parameter) -> Equation:
-    train, rows = update.scenario.train, len(update.rows)
+    train = update.scenario.train
+    rows = len(update.rows)
     formula = chain(row, parameter)
     if rows > 1:
         parts = shares(update, parameter, rows)
-        terms = [known(f"row {update.rows[k] + 1}'s share", parts[k]) for k in shown_of(rows)]
+        terms = [known(f"row {update.rows[place] + 1}'s share", parts[place]) for place in shown_of(rows)]
         formula = over(
             total(*with_rest(terms, parts.tolist())), Known(float(rows)) if train.reduce == "mean" else ONE
         )
@@ -105,7 +109,10 @@ def follows_delta_rule(update: Update) -> bool:
     is_direct = len(scenario.layers) == 1 and has_no_slope and update.era.network.error_scale == 1
     is_plain = replace(scenario.train, schedule=None).is_plain and not scenario.train.dampening
     has_the_error_as_pull = scenario.train.objective.pull == "error"
-    return is_direct and is_plain and has_the_error_as_pull and scenario.batch == 1 and not layer.shared_bias
+    has_one_term = scenario.batch == 1 and not layer.shared_bias
+    if not (is_direct and has_the_error_as_pull):
+        return False
+    return is_plain and has_one_term
 
 
 def rule(update: Update, row: Row, parameter: Parameter) -> dict[str, Equation]:
@@ -135,7 +142,8 @@ def new_value(update: Update, parameter: Parameter) -> Equation:
 
 def remark(update: Update, parameter: Parameter) -> str:
     """Why it did not move, or why it moved although its input is 0."""
-    block, reason = update.layout.blocks[parameter.layer], REASONS[update.reasons[parameter.number]]
+    block = update.layout.blocks[parameter.layer]
+    reason = REASONS[update.reasons[parameter.number]]
     unit = "its layer" if parameter.unit is None else block.layer.units[parameter.unit]
     source = "" if parameter.source is None else block.sources[parameter.source]
     always = " on every row" if len(update.rows) > 1 else ""
@@ -158,12 +166,14 @@ def remark(update: Update, parameter: Parameter) -> str:
 
 def _movers(update: Update, parameter: Parameter) -> list[str]:
     """What can move a weight whose rows ask nothing of it."""
-    train, movers = update.scenario.train, []
+    train = update.scenario.train
+    movers = []
     if "delta" in update.previous and update.previous["delta"][parameter.at]:
         movers.append("momentum")
     if "m" in update.previous and update.previous["m"][parameter.at]:
         keeps_m = train.momentum if "momentum" in train.rule.settings else train.betas[0]
-        movers += [train.rule.carry_over] if keeps_m else []
+        if keeps_m:
+            movers.append(train.rule.carry_over)
     if update.start_value(parameter):
         movers += [name for name, size in (("decay", train.decay), ("l1", train.l1)) if size]
     return movers

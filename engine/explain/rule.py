@@ -19,7 +19,8 @@ _SETTINGS = {
 
 def rule_equations(update: Update, parameter: Parameter, gradient: Known) -> dict[str, Equation]:
     """Each of the optimiser's calculations, by its name. The last is "delta"."""
-    train, name = update.scenario.train, parameter.name
+    train = update.scenario.train
+    name = parameter.name
     quantities = _quantities(update, parameter) | {"grad": gradient}
     equations = {}
     for formula in train.rule.formulas:
@@ -35,7 +36,8 @@ def rule_equations(update: Update, parameter: Parameter, gradient: Known) -> dic
 
 
 def _quantities(update: Update, parameter: Parameter) -> dict[str, Known]:
-    train, name = update.scenario.train, parameter.name
+    train = update.scenario.train
+    name = parameter.name
     settings = {"beta1": train.betas[0], "beta2": train.betas[1], "alpha": train.alpha, "eps": train.eps}
     quantities = {key: known(_SETTINGS[key], value) for key, value in settings.items()}
     quantities["rate"] = known("rate", update.rate)

@@ -8,6 +8,9 @@ from typing import NamedTuple
 from ..common.numbers import MINUS, show
 
 MOST_TERMS = 12
+# How tightly the surroundings hold a term. One that holds together less tightly gets brackets.
+_LOOSE, _IN_SUM, _IN_PRODUCT, _IN_DIVISOR, _IN_POWER = range(5)
+_STRENGTHS = {"+": _IN_SUM, "×": _IN_PRODUCT, "/": _IN_PRODUCT, "²": _IN_DIVISOR, "^": _IN_DIVISOR}
 _LATEX_SIGNS = {
     "_": r"\_", "\\": r"\backslash ", "{": r"\lbrace ", "}": r"\rbrace ", "[": r"\lbrack ", "]": r"\rbrack ",
     "<": r"\lt ", ">": r"\gt ", "|": r"\vert ", "*": r"\ast ", "^": r"\wedge ", "~": r"\sim ",
@@ -28,12 +31,17 @@ class Symbol(NamedTuple):
 
 def symbol(name: str) -> Symbol:
     """`out_h1` has h1 as its subscript, and `w5` has 5."""
-    match = re.fullmatch(r"([a-z]+)_(.+)|([a-z])([0-9]+)", name)
-    if not match:
-        return Symbol(
-            name, r"\theta" if name == "theta" else name if re.fullmatch("[a-zE]", name) else latex_text(name)
-        )
-    return Symbol(name, f"{symbol(match[1] or match[3]).latex}_{{{match[4] or latex_text(match[2])}}}")
+    if match := re.fullmatch(r"([a-z]+)_(.+)", name):
+        latex = f"{symbol(match[1]).latex}_{{{latex_text(match[2])}}}"
+    elif match := re.fullmatch(r"([a-z])([0-9]+)", name):
+        latex = f"{match[1]}_{{{match[2]}}}"
+    elif name == "theta":
+        latex = r"\theta"
+    elif re.fullmatch("[a-zE]", name):
+        latex = name
+    else:
+        latex = latex_text(name)
+    return Symbol(name, latex)
 
 
 def derivative(of: str, by: str) -> Symbol:
@@ -66,13 +74,17 @@ def known(name: str | Symbol, value: float) -> Known:
 
 
 def total(*terms: Term) -> Term:
-    return Operation("+", terms) if len(terms) > 1 else terms[0] if terms else Known(0.0)
+    if not terms:
+        return Known(0.0)
+    return Operation("+", terms) if len(terms) > 1 else terms[0]
 
 
 def product(*factors: Term) -> Term:
     """A constant factor of 1 is left out."""
     kept = tuple(factor for factor in factors if factor != Known(1.0))
-    return Operation("×", kept) if len(kept) > 1 else kept[0] if kept else Known(1.0)
+    if not kept:
+        return Known(1.0)
+    return Operation("×", kept) if len(kept) > 1 else kept[0]
 
 
 def minus(term: Term) -> Term:
@@ -119,20 +131,16 @@ class Style:
         return text
 
     def pieces(
-        self, term: Term, binding: int = 0, leading: bool = True, in_product: bool = False
+        self, term: Term, binding: int = _LOOSE, leading: bool = True, in_product: bool = False
     ) -> Iterator[Piece]:
-        """`binding` is how tightly the surroundings hold: 1 in a sum, 2 in a product, more in a power."""
+        """`leading` says that nothing stands before it, so that a minus needs no brackets."""
         if isinstance(term, Known):
-            if term.symbol and not self.numbers:
-                yield Piece(
-                    term.symbol.latex if self.latex else term.symbol.text, in_product and term.value == 0
-                )
-                return
-            text = self.number(term.value)
-            bracketed = (term.value < 0 and (not leading or binding > 2)) or (binding > 2 and "cdot" in text)
-            yield Piece(f"({text})" if bracketed else text, in_product and term.value == 0)
+            yield Piece(self._quantity(term, binding, leading), in_product and term.value == 0)
             return
-        strength = {"+": 1, "×": 2, "/": 2, "−": 2 if leading else 0, "²": 3, "^": 3}.get(term.kind, 4)
+        if term.kind == "−":
+            strength = _IN_PRODUCT if leading else _LOOSE
+        else:
+            strength = _STRENGTHS.get(term.kind, _IN_POWER)  # a function brings its own brackets
         if strength < binding:
             yield Piece(r"\left(" if self.latex else "(")
             yield from self.pieces(term)
@@ -140,39 +148,64 @@ class Style:
         else:
             yield from self._operation(term, leading)
 
+    @property
+    def _minus(self) -> str:
+        return "-" if self.latex else MINUS
+
+    def _quantity(self, term: Known, binding: int, leading: bool) -> str:
+        if term.symbol and not self.numbers:
+            return term.symbol.latex if self.latex else term.symbol.text
+        text = self.number(term.value)
+        is_held_tightly = binding > _IN_PRODUCT
+        has_loose_minus = term.value < 0 and (is_held_tightly or not leading)
+        has_loose_exponent = is_held_tightly and r"\cdot" in text
+        return f"({text})" if has_loose_minus or has_loose_exponent else text
+
+    def _sum(self, terms: tuple[Term, ...], leading: bool) -> Iterator[Piece]:
+        yield from self.pieces(terms[0], _IN_SUM, leading)
+        for term in terms[1:]:
+            if isinstance(term, Operation) and term.kind == "−":
+                yield Piece(f" {self._minus} ")
+                yield from self.pieces(term.operands[0], _IN_PRODUCT, leading=False)
+            else:
+                yield Piece(" + ")
+                yield from self.pieces(term, _IN_SUM, leading=False)
+
+    def _product(self, factors: tuple[Term, ...], leading: bool) -> Iterator[Piece]:
+        yield from self.pieces(factors[0], _IN_PRODUCT, leading, in_product=True)
+        for factor in factors[1:]:
+            yield Piece(r" \times " if self.latex else " × ")
+            yield from self.pieces(factor, _IN_PRODUCT, leading=False, in_product=True)
+
+    def _negation(self, term: Term) -> Iterator[Piece]:
+        yield Piece(self._minus)
+        pieces = self.pieces(term, _IN_PRODUCT, leading=False)
+        if self.numbers and re.match(r"0( |$)", self.write(term)):  # never −0
+            yield from (Piece("("), *pieces, Piece(")"))
+        else:
+            yield from pieces
+
     def _operation(self, term: Operation, leading: bool) -> Iterator[Piece]:
-        kind, operands, dash = term.kind, term.operands, "-" if self.latex else MINUS
+        kind = term.kind
+        operands = term.operands
         if kind == "+":
-            for place, operand in enumerate(operands):
-                subtracted = (
-                    operand.operands[0]
-                    if place and isinstance(operand, Operation) and operand.kind == "−"
-                    else None
-                )
-                yield Piece("" if not place else f" {dash} " if subtracted else " + ")
-                yield from self.pieces(subtracted or operand, 2 if subtracted else 1, leading and not place)
+            yield from self._sum(operands, leading)
         elif kind == "×":
-            for place, operand in enumerate(operands):
-                yield Piece("" if not place else r" \times " if self.latex else " × ")
-                yield from self.pieces(operand, 2, leading and not place, True)
+            yield from self._product(operands, leading)
         elif kind == "−":
-            yield Piece(dash)
-            is_zero = self.numbers and re.match(r"0( |$)", self.write(operands[0]))  # never −0
-            yield Piece("(" * bool(is_zero))
-            yield from self.pieces(operands[0], 2, False)
-            yield Piece(")" * bool(is_zero))
+            yield from self._negation(operands[0])
         elif kind == "²":
-            yield from self.pieces(operands[0], 4)
+            yield from self.pieces(operands[0], _IN_POWER)
             yield Piece("^2" if self.latex else "²")
         elif kind == "^":
-            yield from self.pieces(operands[0], 4)
+            yield from self.pieces(operands[0], _IN_POWER)
             yield Piece(f"^{{{self.write(operands[1])}}}" if self.latex else f"^{self.write(operands[1])}")
         elif kind == "/" and self.latex:
             yield Piece(rf"\frac{{{self.write(operands[0])}}}{{{self.write(operands[1])}}}")
         elif kind == "/":
-            yield from self.pieces(operands[0], 2, leading)
+            yield from self.pieces(operands[0], _IN_PRODUCT, leading)
             yield Piece(" / ")
-            yield from self.pieces(operands[1], 3, False)
+            yield from self.pieces(operands[1], _IN_DIVISOR, leading=False)
         else:
             yield Piece(rf"\mathrm{{{kind}}}(" if self.latex else f"{kind}(")
             yield Piece(", ".join(map(self.write, operands)) + ")")

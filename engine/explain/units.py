@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..common.arrays import Floats
+from ..common.arrays import Floats, without_negative_zero
 from ..common.formulas import evaluate, parsed
-from ..kernel import memory as c
+from ..kernel.memory import ROW_LOSS
 from ..model.layout import Block
 from ..run.update import Update
 from .declared import term_of
@@ -31,15 +31,21 @@ from .terms import (
 
 ONE = Known(1.0)
 LARGE_NET = 10  # beyond this, softmax is shown with the highest net taken from each
+# An output that has all but rounded to 0 or 1 has no useful logarithm, so there the net stands in.
+_NEARLY_ZERO = 1e-300
+_NEARLY_ONE = 1 - 1e-6
 
 
 class Row:
     """One row's pass through the network, before the update or `again` after it."""
 
     def __init__(self, update: Update, place: int, again: bool = False) -> None:
-        self.layout, self.network, self.scenario = update.layout, update.era.network, update.scenario
-        snapshot, self.prefix = (update.after, "new ") if again else (update.before, "")
-        self.weights, self.cells = snapshot.weights, update.cells
+        self.layout = update.layout
+        self.network = update.era.network
+        self.scenario = update.scenario
+        snapshot = update.after if again else update.before
+        self.weights = snapshot.weights
+        self.cells = update.cells
         if again or place < len(update.rows) - 1:
             row_cells = self.layout.row_cells
             self.cells = update.cells.copy()
@@ -57,11 +63,9 @@ class Row:
 
     def source(self, layer: int, place: int) -> Known:
         """What a layer takes in at this place."""
-        return (
-            self.value("out", layer - 1, place)
-            if layer
-            else known(self.layout.inputs[place], self.section("out")[place])
-        )
+        if layer > 0:
+            return self.value("out", layer - 1, place)
+        return known(self.layout.inputs[place], self.section("out")[place])
 
     def weight(self, layer: int, unit: int, source: int) -> Known:
         parameter = self.layout.weight(layer, unit, source)
@@ -74,12 +78,13 @@ class Row:
     def net(self, layer: int, place: int) -> Equation:
         block = self.layout.blocks[layer]
         terms = [
-            product(self.weight(layer, place, i), self.source(layer, i)) for i in shown_of(len(block.sources))
+            product(self.weight(layer, place, source), self.source(layer, source))
+            for source in shown_of(len(block.sources))
         ]
         values = block.matrix(self.weights)[:-1, place] * self.section("out")[block.input_nodes][:-1]
         terms = with_rest(terms, values.tolist())
         if bias := self.layout.bias(layer, place):
-            term = known(bias.name, self.weights[bias.at] * bias.sign + 0.0)
+            term = known(bias.name, without_negative_zero(self.weights[bias.at] * bias.sign))
             terms.append(term if bias.sign > 0 else minus(term))
         return self._equation("net", layer, place, total(*terms))
 
@@ -96,7 +101,9 @@ class Row:
 
     def _declared(self, formula: str, layer: int, place: int) -> Term:
         """One of an activation's formulas, in which the net stands for gain × net."""
-        net, out, gain = self.value("net", layer, place), self.value("out", layer, place), self.gain(layer)
+        net = self.value("net", layer, place)
+        out = self.value("out", layer, place)
+        gain = self.gain(layer)
         values = {"net": gain.value * net.value, "out": out.value}
         return term_of(formula, {"net": product(gain, net), "out": out}, values)
 
@@ -112,14 +119,15 @@ class Row:
             return call("exp", self._exponent(block, place))
 
         powers = np.exp(block.layer.gain * (self.section("net")[block.nodes] - self._shift(block)))
-        return power, total(*with_rest([power(k) for k in shown_of(block.units)], powers.tolist()))
+        return power, total(*with_rest([power(unit) for unit in shown_of(block.units)], powers.tolist()))
 
     def _shift(self, block: Block) -> float:
         nets = self.section("net")[block.nodes]
         return float(nets.max()) if block.layer.gain * np.abs(nets).max() > LARGE_NET else 0.0
 
     def _exponent(self, block: Block, place: int) -> Term:
-        net, shift = self.value("net", self.last, place), self._shift(block)
+        net = self.value("net", self.last, place)
+        shift = self._shift(block)
         return product(self.gain(self.last), total(net, minus(known("highest net", shift))) if shift else net)
 
     def error(self, place: int) -> Equation:
@@ -127,7 +135,8 @@ class Row:
         return self._equation("error", self.last, place, formula)
 
     def loss(self, name: str) -> Equation:
-        outputs, result = len(self.layout.outputs), float(self.section("about_row")[c.ROW_LOSS])
+        outputs = len(self.layout.outputs)
+        result = float(self.section("about_row")[ROW_LOSS])
         if self.objective.is_cross_entropy:
             return Equation(symbol(name), self._cross_entropy(result), result)
         terms = [self._of_the_error(self.objective.term, place) for place in shown_of(outputs)]
@@ -145,32 +154,36 @@ class Row:
 
     def _cross_entropy(self, result: float) -> Term:
         block = self.layout.blocks[-1]
-        outs, targets = self.section("out")[block.nodes], self.section("target")
-        is_softmax, terms = block.layer.function.sums_to_one, list[Term]()
-        if block.units > len(shown_of(block.units)) and not is_softmax:
+        if block.layer.function.sums_to_one:
+            wanted = np.flatnonzero(self.section("target") != 0).tolist()
+            return minus(total(*map(self._softmax_term, wanted)))
+        if block.units > len(shown_of(block.units)):
             return known(f"(the sum over {block.units:,} outputs)", result)
-        for k in np.flatnonzero(targets != 0).tolist() if is_softmax else range(block.units):
-            target, out = self.value("target", self.last, k), self.value("out", self.last, k)
-            net = product(self.gain(self.last), self.value("net", self.last, k))
-            # An output that has rounded to 0 or 1 has no useful logarithm, so there the net stands in.
-            is_extreme = outs[k] < 1e-300 or outs[k] > 1 - 1e-6
-            if is_softmax:
-                shifted = self._exponent(block, k)
-                logarithm = (
-                    total(shifted, minus(call("ln", self._powers(block)[1])))
-                    if outs[k] < 1e-300
-                    else call("ln", out)
-                )
-                terms.append(product(target, logarithm))
-                continue
-            yes = minus(call("ln", total(ONE, call("exp", minus(net))))) if is_extreme else call("ln", out)
-            no = (
-                minus(call("ln", total(ONE, call("exp", net))))
-                if is_extreme
-                else call("ln", total(ONE, minus(out)))
-            )
-            terms += [product(target, yes), product(total(ONE, minus(target)), no)]
-        return minus(total(*terms))
+        return minus(total(*(term for place in range(block.units) for term in self._sigmoid_terms(place))))
+
+    def _softmax_term(self, place: int) -> Term:
+        """target × ln(out)."""
+        block = self.layout.blocks[-1]
+        out = self.value("out", self.last, place)
+        if out.value < _NEARLY_ZERO:
+            _, all_powers = self._powers(block)
+            logarithm = total(self._exponent(block, place), minus(call("ln", all_powers)))
+        else:
+            logarithm = call("ln", out)
+        return product(self.value("target", self.last, place), logarithm)
+
+    def _sigmoid_terms(self, place: int) -> list[Term]:
+        """target × ln(out), and (1 − target) × ln(1 − out)."""
+        target = self.value("target", self.last, place)
+        out = self.value("out", self.last, place)
+        if out.value < _NEARLY_ZERO or out.value > _NEARLY_ONE:
+            net = product(self.gain(self.last), self.value("net", self.last, place))
+            log_of_yes = minus(call("ln", total(ONE, call("exp", minus(net)))))
+            log_of_no = minus(call("ln", total(ONE, call("exp", net))))
+        else:
+            log_of_yes = call("ln", out)
+            log_of_no = call("ln", total(ONE, minus(out)))
+        return [product(target, log_of_yes), product(total(ONE, minus(target)), log_of_no)]
 
     def has_chain(self, layer: int) -> bool:
         """Whether a unit's signal is the product of ∂E/∂out and ∂out/∂net."""
@@ -181,22 +194,24 @@ class Row:
     def pull(self, layer: int, place: int) -> Equation:
         """∂E/∂out: from the error, or summed over each path to the layer above."""
         block = self.layout.blocks[layer]
-        left, scale = derivative("E", f"out_{block.layer.units[place]}"), self.network.error_scale
+        left = derivative("E", f"out_{block.layer.units[place]}")
+        scale = self.network.error_scale
         if layer == self.last:
             pull = self._of_the_error(self.objective.pull, place)
-            value = -scale * float(self._each_output(self.objective.pull)[place]) + 0.0
+            value = without_negative_zero(-scale * float(self._each_output(self.objective.pull)[place]))
             return Equation(left, minus(product(Known(scale), pull)), value)
         above = self.layout.blocks[layer + 1]
-        slopes = -self.section("signal")[above.nodes] + 0.0
+        slopes = without_negative_zero(-self.section("signal")[above.nodes])
         paths = [
             product(
-                known(derivative("E", f"net_{above.layer.units[k]}"), slopes[k]),
-                self.weight(layer + 1, k, place),
+                known(derivative("E", f"net_{above.layer.units[unit]}"), slopes[unit]),
+                self.weight(layer + 1, unit, place),
             )
-            for k in shown_of(above.units)
+            for unit in shown_of(above.units)
         ]
         formula = total(*with_rest(paths, (slopes * above.matrix(self.weights)[place]).tolist()))
-        return Equation(left, formula, -float(self.section("back")[block.first_unit + place]) + 0.0)
+        back = float(self.section("back")[block.first_unit + place])
+        return Equation(left, formula, without_negative_zero(-back))
 
     def slope(self, layer: int, place: int) -> Equation:
         block = self.layout.blocks[layer]
@@ -208,7 +223,8 @@ class Row:
 
     def signal(self, layer: int, place: int) -> list[Equation]:
         if self.has_chain(layer):
-            pull, slope = self.pull(layer, place), self.slope(layer, place)
+            pull = self.pull(layer, place)
+            slope = self.slope(layer, place)
             return [
                 pull,
                 slope,
@@ -218,23 +234,23 @@ class Row:
         target, out, error = (self.value(kind, layer, place) for kind in ("target", "out", "error"))
         formula: Term = error
         if block.layer.function.sums_to_one and not self.objective.is_cross_entropy:
-            terms = [
-                product(self._of_the_error(self.objective.pull, k), self.value("out", layer, k))
-                for k in shown_of(block.units)
-            ]
-            shared = total(
-                *with_rest(
-                    terms,
-                    (self._each_output(self.objective.pull) * self.section("out")[block.nodes]).tolist(),
-                )
-            )
-            formula = product(
-                Known(self.network.error_scale),
-                out,
-                total(self._of_the_error(self.objective.pull, place), minus(shared)),
-            )
+            formula = self._signal_through_softmax(place)
         elif block.layer.function.sums_to_one and self.section("target").sum() != 1:
             formula = total(
                 target, minus(product(out, known("(sum of targets)", self.section("target").sum())))
             )
         return [self._equation("signal", layer, place, product(self.gain(layer), formula))]
+
+    def _signal_through_softmax(self, place: int) -> Term:
+        """Each output depends on every net, so each unit gives up its share of all the pulls."""
+        block = self.layout.blocks[-1]
+        pull = self.objective.pull
+        terms = [
+            product(self._of_the_error(pull, unit), self.value("out", self.last, unit))
+            for unit in shown_of(block.units)
+        ]
+        values = self._each_output(pull) * self.section("out")[block.nodes]
+        shared = total(*with_rest(terms, values.tolist()))
+        own = self._of_the_error(pull, place)
+        out = self.value("out", self.last, place)
+        return product(Known(self.network.error_scale), out, total(own, minus(shared)))

@@ -53,7 +53,8 @@ class Scaling:
         if kind == "none":
             return Scaling()
         with np.errstate(all="ignore"):
-            low, width = rows.min(axis=0), np.ptp(rows, axis=0)
+            low = rows.min(axis=0)
+            width = np.ptp(rows, axis=0)
             centre, spread = (rows.mean(axis=0), rows.std(axis=0)) if kind == "standard" else (low, width)
         centre = np.where(width > 0, centre, low)  # a constant column becomes exactly 0
         return Scaling(

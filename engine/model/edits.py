@@ -5,12 +5,12 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from ..common.arrays import Floats, frozen_array
+from ..common.arrays import Floats, frozen_array, without_negative_zero
 from ..common.errors import InputError, counted, did_you_mean, quoted
 from ..common.numbers import END
 from ..kernel.memory import Network
@@ -20,6 +20,7 @@ from .parts import Edit, Rows
 from .scenario import Scenario
 
 MOST_COPIED = 50_000_000  # numbers, over the copies of the data that edited rows need
+_MOST_SUGGESTED = 999  # parameters among which a mistyped key is looked for
 SETTINGS = ("train.rate", "train.momentum", "train.decay")
 
 
@@ -39,26 +40,25 @@ def target_of(scenario: Scenario, key: str) -> Parameter | DataCell | str:
         return setting
     match = re.fullmatch(r"data\.([0-9]{1,9})\.(.+)", key, re.IGNORECASE)
     if not match:
-        known = [
-            *SETTINGS,
-            "data.1.target",
-            "data.1.x.1",
-            *(p.name for p, _ in zip(layout.parameters(), range(999), strict=False)),
-        ]
+        names = (parameter.name for parameter in islice(layout.parameters(), _MOST_SUGGESTED))
+        known = [*SETTINGS, "data.1.target", "data.1.x.1", *names]
         raise InputError(f"{quoted(key)} cannot be edited. {did_you_mean(key, known)}")
-    row = int(match[1]) - 1
+    return _data_cell(scenario, int(match[1]) - 1, match[2])
+
+
+def _data_cell(scenario: Scenario, row: int, typed: str) -> DataCell:
     if not 0 <= row < len(scenario.data):
         raise InputError(f"There is no row {row + 1:,}: the data has {counted(len(scenario.data), 'row')}.")
     columns: dict[str, DataCell] = {}
-    for kind, names in (("x", scenario.given_inputs), ("target", layout.outputs)):
+    for kind, names in (("x", scenario.given_inputs), ("target", scenario.layout.outputs)):
         for column, name in enumerate(names):
-            spellings = [f"{kind}.{column + 1}", name if kind == "x" else f"target_{name}"] + [kind] * (
-                len(names) == 1
-            )
+            spellings = [f"{kind}.{column + 1}", name if kind == "x" else f"target_{name}"]
+            if len(names) == 1:
+                spellings.append(kind)
             columns |= {spelling.lower(): DataCell(row, column, kind == "target") for spelling in spellings}
-    if match[2].lower() not in columns:
-        raise InputError(f"A row has no {quoted(match[2])} to edit. {did_you_mean(match[2], columns)}")
-    return columns[match[2].lower()]
+    if typed.lower() not in columns:
+        raise InputError(f"A row has no {quoted(typed)} to edit. {did_you_mean(typed, columns)}")
+    return columns[typed.lower()]
 
 
 def checked_edit(scenario: Scenario, after: int, key: str, value: float) -> Edit:
@@ -69,9 +69,7 @@ def checked_edit(scenario: Scenario, after: int, key: str, value: float) -> Edit
     if isinstance(target, Parameter):
         return Edit(after, target.name, value)
     if isinstance(target, str):
-        if value < 0 or (value == 0 and target == "train.rate") or (value > 1 and target == "train.momentum"):
-            limits = {"train.rate": "above 0", "train.momentum": "from 0 to 1"}
-            raise InputError(f"{target} must be {limits.get(target, '0 or more')}.")
+        _check_the_range(target, value)
         _check_against_the_rule(scenario, target, value)
         return Edit(after, target, value)
     if target.is_target and scenario.train.objective.is_cross_entropy and not 0 <= value <= 1:
@@ -79,6 +77,15 @@ def checked_edit(scenario: Scenario, after: int, key: str, value: float) -> Edit
     if not target.is_target and not np.isfinite(_edited_row(scenario, target, value)).all():
         raise InputError("With that input a feature is not a finite number.")
     return Edit(after, key_of(scenario, target), value)
+
+
+def _check_the_range(setting: str, value: float) -> None:
+    if setting == "train.rate" and value <= 0:
+        raise InputError(f"{setting} must be above 0.")
+    if setting == "train.momentum" and (value < 0 or value > 1):
+        raise InputError(f"{setting} must be from 0 to 1.")
+    if value < 0:
+        raise InputError(f"{setting} must be 0 or more.")
 
 
 def _check_against_the_rule(scenario: Scenario, setting: str, value: float) -> None:
@@ -89,18 +96,19 @@ def _check_against_the_rule(scenario: Scenario, setting: str, value: float) -> N
         return
     if "momentum" not in train.rule.settings:
         raise InputError(f"{train.rule.name} has no momentum to edit.")
-    if ("momentum" in train.rule.needs and not value) or replace(
-        train, momentum=value
-    ).rule is not train.rule:
+    loses_what_it_needs = "momentum" in train.rule.needs and not value
+    becomes_another_rule = replace(train, momentum=value).rule is not train.rule
+    if loses_what_it_needs or becomes_another_rule:
         raise InputError(f"{train.rule.name} cannot gain or lose its momentum in the middle of a run.")
 
 
 def key_of(scenario: Scenario, cell: DataCell) -> str:
-    if cell.is_target:
-        return f"data.{cell.row + 1}.target" + (
-            f".{cell.column + 1}" if len(scenario.layout.outputs) > 1 else ""
-        )
-    return f"data.{cell.row + 1}.{scenario.inputs[cell.column]}"
+    row = f"data.{cell.row + 1}"
+    if not cell.is_target:
+        return f"{row}.{scenario.inputs[cell.column]}"
+    if len(scenario.layout.outputs) == 1:
+        return f"{row}.target"
+    return f"{row}.target.{cell.column + 1}"
 
 
 def _edited_row(scenario: Scenario, cell: DataCell, value: float) -> Floats:
@@ -129,16 +137,17 @@ class Era:
 
     def set_parameters(self, weights: Floats) -> None:
         for parameter, value in self.parameters:
-            weights[self.original.layout.copies(parameter)] = parameter.sign * value + 0.0
+            weights[self.original.layout.copies(parameter)] = without_negative_zero(parameter.sign * value)
 
 
 class Eras:
     def __init__(self, original: Scenario) -> None:
-        self.all, copied = [Era(-1, original, original)], 0
-        for after, edits in groupby(
-            sorted(original.edits, key=lambda edit: edit.after), lambda edit: edit.after
-        ):
-            scenario, parameters = self.all[-1].scenario, []
+        self.all = [Era(-1, original, original)]
+        copied = 0
+        in_order = sorted(original.edits, key=lambda edit: edit.after)
+        for after, edits in groupby(in_order, lambda edit: edit.after):
+            scenario = self.all[-1].scenario
+            parameters = []
             for edit in edits:
                 target = target_of(original, edit.key)
                 if isinstance(target, Parameter):

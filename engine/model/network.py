@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..common.arrays import Floats
+from ..common.arrays import Floats, without_negative_zero
 from ..kernel.memory import Network, Settings
 from .layout import Block, Layout
 from .parts import Normal, Start, Training, Uniform
@@ -12,7 +12,8 @@ from .scenario import Scenario
 
 
 def network_of(scenario: Scenario, layout: Layout) -> Network:
-    train, loss = scenario.train, scenario.train.objective
+    train = scenario.train
+    loss = scenario.train.objective
     loss_scale = loss.scale(len(layout.outputs))
     layers_can_fuse = all(_can_fuse(layout, block) for block in layout.blocks)
     return Network(
@@ -85,18 +86,20 @@ def starting_weights(scenario: Scenario) -> Floats:
 
     weights = np.zeros(scenario.layout.weights)
     for block in scenario.layout.blocks:
-        matrix, layer = block.matrix(weights), block.layer
+        matrix = block.matrix(weights)
+        layer = block.layer
         matrix[:-1] = drawn(layer.weights, (block.units, len(block.sources))).T
         if layer.bias is not None:
             matrix[-1] = drawn(layer.bias, (block.biases,)) * (-1 if layer.threshold else 1)
-    return weights + 0.0
+    return np.asarray(without_negative_zero(weights))
 
 
 def with_start(scenario: Scenario, weights: Floats) -> Scenario:
     """The scenario with these of the kernel's weights written out as its start."""
     layers = []
     for block in scenario.layout.blocks:
-        layer, matrix = block.layer, block.matrix(weights)
+        layer = block.layer
+        matrix = block.matrix(weights)
         bias = matrix[-1, : block.biases] * (-1 if layer.threshold else 1) if block.biases else None
         layers.append(replace(layer, weights=matrix[:-1].T, bias=bias))
     return replace(scenario, layers=tuple(layers))

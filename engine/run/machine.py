@@ -6,16 +6,26 @@ from typing import Any
 
 import numpy as np
 
-from ..common.arrays import Floats, Integers, frozen_array
+from ..common.arrays import Floats, Integers, frozen_array, without_negative_zero
 from ..kernel import compiler
-from ..kernel import memory as c
-from ..kernel.memory import Memory, Network
+from ..kernel.memory import (
+    AFTERWARDS,
+    ALL_LOSSES,
+    ALL_ROWS,
+    EACH_ROW,
+    ROW_VALUES,
+    TEST_ROWS,
+    TOTALS,
+    Memory,
+    Network,
+)
 from ..model.edits import Eras
 from ..model.layout import Layout, Value
 from ..model.network import starting_weights
 from ..model.scenario import Scenario
 
 NO_CELLS = np.zeros(0, np.int64)
+_CELLS_IN_A_CACHE_LINE = 8
 
 
 def row_work(layout: Layout) -> int:
@@ -25,11 +35,19 @@ def row_work(layout: Layout) -> int:
 
 def update_work(scenario: Scenario, needs: int = 0) -> int:
     """The cost of one update that is recorded with these needs."""
-    rows = scenario.batch * (1 + bool(needs & c.ROW_VALUES) + bool(needs & c.AFTERWARDS)) + bool(needs)
-    measured = len(scenario.data) * bool(needs & (c.ALL_ROWS | c.ALL_LOSSES)) + len(scenario.test) * bool(
-        needs & c.TEST_ROWS
-    )
-    return row_work(scenario.layout) * (rows + measured // 2)
+    trained = scenario.batch
+    if needs:
+        trained += 1  # the recording itself
+    if needs & ROW_VALUES:
+        trained += scenario.batch
+    if needs & AFTERWARDS:
+        trained += scenario.batch
+    measured = 0  # these rows go forward only, at half the cost
+    if needs & (ALL_ROWS | ALL_LOSSES):
+        measured += len(scenario.data)
+    if needs & TEST_ROWS:
+        measured += len(scenario.test)
+    return row_work(scenario.layout) * (trained + measured // 2)
 
 
 def needs_of(values: Sequence[Value]) -> int:
@@ -41,8 +59,10 @@ def needs_of(values: Sequence[Value]) -> int:
 
 def new_memory(layout: Layout, rows: int) -> Memory:
     # With the weights starting on a cache line, vector loads do not straddle two.
-    room = np.zeros(layout.size + 8)
-    cells = room[-(room.ctypes.data // 8 + c.TOTALS) % 8 :][: layout.size]
+    room = np.zeros(layout.size + _CELLS_IN_A_CACHE_LINE)
+    first_weight = room.ctypes.data // room.itemsize + TOTALS
+    shift = -first_weight % _CELLS_IN_A_CACHE_LINE
+    cells = room[shift : shift + layout.size]
     views: list[Any] = [cells[section] for section in layout.sections.values()]
     memory = Memory._make([*views, cells, np.arange(rows), np.zeros(1, np.int64), np.zeros(2, np.int64)])
     for block in layout.blocks:
@@ -74,23 +94,24 @@ class Snapshot:
         """One of Memory's views, such as "out", for each of these training rows."""
         return self.inspect(rows, np.r_[self.layout.sections[name]])
 
-    def outputs(self, x: Floats, section: str = "out") -> Floats:
+    def outputs(self, rows: Floats, section: str = "out") -> Floats:
         """The output units' values for any rows of inputs and features."""
-        targets = frozen_array(np.zeros((len(x), len(self.layout.outputs))))
+        targets = frozen_array(np.zeros((len(rows), len(self.layout.outputs))))
         cells = np.r_[self.layout.sections[section]][-len(self.layout.outputs) :]
-        return self.inspect(
-            np.arange(len(x)), cells, self.network._replace(x=frozen_array(x), targets=targets)
-        )
+        network = self.network._replace(x=frozen_array(rows), targets=targets)
+        return self.inspect(np.arange(len(rows)), cells, network)
 
     def measure(self, needs: int) -> Floats:
         """The totals, with MSE and accuracy over the training or test rows."""
-        rows = len(self.network.test_x if needs == c.TEST_ROWS else self.network.x)
+        rows = len(self.network.test_x if needs == TEST_ROWS else self.network.x)
         return self._call("measure", rows, self.network, needs).totals
 
 
 class Machine:
     def __init__(self, scenario: Scenario, eras: Eras | None = None) -> None:
-        self.scenario, self.layout, self.eras = scenario, scenario.layout, eras or Eras(scenario)
+        self.scenario = scenario
+        self.layout = scenario.layout
+        self.eras = eras or Eras(scenario)
         self.memory = new_memory(self.layout, len(scenario.data))
         self.done = 0
         self.is_settled = False  # whether the memory is exactly as update `done` left it
@@ -99,27 +120,29 @@ class Machine:
         self.state = self.memory.cells[: self.layout.sections["delta" if self._keeps_deltas else "v"].stop]
 
     def start(self) -> "Machine":
-        self.state[:], self.done = 0.0, 0
+        self.state[:] = 0.0
+        self.done = 0
         self.memory.weight[:] = starting_weights(self.scenario)
         return self
 
     def restore(self, done: int, state: Floats) -> "Machine":
-        self.state[:], self.done, self.is_settled = state, done, True
+        self.state[:] = state
+        self.done = done
+        self.is_settled = True
         if not self._keeps_deltas:
             self.memory.delta[:] = 0.0  # a stale infinity would turn 0 × delta into NaN
         return self
 
     def enter_era(self) -> Network:
         """Make the edits that follow the present update, and give the network for the next."""
-        era, self.is_settled = self.eras.following(self.done), False
+        era = self.eras.following(self.done)
+        self.is_settled = False
         if era.after == self.done:
             era.set_parameters(self.memory.weight)
         # Where momentum is edited in later, it needs the deltas that plain updates do not keep.
-        return (
-            era.network._replace(can_fuse=False)
-            if self._keeps_deltas and era.network.can_fuse
-            else era.network
-        )
+        if self._keeps_deltas and era.network.can_fuse:
+            return era.network._replace(can_fuse=False)
+        return era.network
 
     def survey(self, marks: Integers, every: int) -> tuple[Floats, Floats]:
         """Train through marks of one era. Gives the curve's points, and states at multiples of `every`."""
@@ -127,7 +150,8 @@ class Machine:
         states = np.empty((np.count_nonzero(marks % every == 0), len(self.state)))
         work = (int(marks[-1]) - self.done) * update_work(self.scenario)
         compiler.call("survey", work, self.enter_era(), self.memory, self.done, marks, every, bands, states)
-        self.done, self.is_settled = int(marks[-1]), True
+        self.done = int(marks[-1])
+        self.is_settled = True
         return bands, states
 
     def advance(self, to: int) -> "Machine":
@@ -139,7 +163,7 @@ class Machine:
         self, marks: Integers, needs: int, row_cells: Integers, cells: Integers
     ) -> tuple[Floats, Floats]:
         """Train through rising marks. Gives `row_cells` from before each update, `cells` from after."""
-        lines_each = self.scenario.batch if needs & c.EACH_ROW else 1
+        lines_each = self.scenario.batch if needs & EACH_ROW else 1
         # A memoryview cannot hold an empty table, so each has a spare column.
         row_table, table = (np.empty((len(marks) * lines_each, len(part) + 1)) for part in (row_cells, cells))
         line = 0
@@ -153,7 +177,8 @@ class Machine:
                 line += compiler.call(
                     "record", work, self.enter_era(), self.memory, self.done, now, needs, *tables
                 )
-                self.done, self.is_settled = int(now[-1]), True
+                self.done = int(now[-1])
+                self.is_settled = True
             self.advance(last)
         return row_table[:line, :-1], table[:line, :-1]
 
@@ -161,7 +186,9 @@ class Machine:
         """A column for each value, with a line for each mark or each row seen."""
         early = [value for value in values if value.cell >= self.layout.first_row_cell]
         late = [value for value in values if value.cell < self.layout.first_row_cell]
-        needs = needs_of(values) | c.EACH_ROW * each_row
+        needs = needs_of(values)
+        if each_row:
+            needs |= EACH_ROW
         tables = self.record(marks, needs, self.layout.cells(early), self.layout.cells(late))
         found = dict(zip(early + late, [*tables[0].T, *tables[1].T], strict=True))
-        return [found[value] * value.sign + 0.0 for value in values]
+        return [without_negative_zero(found[value] * value.sign) for value in values]

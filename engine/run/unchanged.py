@@ -31,28 +31,26 @@ def row_codes(layout: Layout, weights: Floats, section: Callable[[str], Floats])
     out, slope, back, signal, error = map(section, ("out", "slope", "back", "signal", "error"))
     codes = []
     for index, block in enumerate(layout.blocks):
-        nodes, is_output = block.nodes, index == len(layout.blocks) - 1
+        nodes = block.nodes
+        is_output = index == len(layout.blocks) - 1
         no_error = (error == 0) if is_output else np.all(error == 0, axis=1, keepdims=True)
         unit = np.where(signal[:, nodes] != 0, PULLS, TOO_SMALL)
         if not is_output:
             # The paths back cancel if any of them carries something.
             above = layout.blocks[index + 1]
             outgoing = weights[:, above.first_weight : above.first_weight + above.weights]
-            paths = (outgoing.reshape(-1, block.units, above.units) != 0) & (
-                signal[:, None, above.nodes] != 0
-            )
-            unit = np.where(back[:, nodes] == 0, np.where(paths.any(axis=2), CANCELLED, NO_SIGNAL), unit)
+            is_joined = outgoing.reshape(-1, block.units, above.units) != 0
+            has_a_path = (is_joined & (signal[:, None, above.nodes] != 0)).any(axis=2)
+            unit = np.where(back[:, nodes] == 0, np.where(has_a_path, CANCELLED, NO_SIGNAL), unit)
         elif block.layer.function.sums_to_one:
             unit = np.where(signal[:, nodes] == 0, CANCELLED, unit)
-        unit = np.where(
-            signal[:, nodes] != 0,
-            PULLS,
-            np.where(no_error, ZERO_ERROR, np.where(slope[:, nodes] == 0, FLAT, unit)),
-        )
+        # Each of these overrules the ones before it.
+        unit = np.where(slope[:, nodes] == 0, FLAT, unit)
+        unit = np.where(no_error, ZERO_ERROR, unit)
+        unit = np.where(signal[:, nodes] != 0, PULLS, unit)
         is_zero = out[:, block.input_nodes, None] == 0
-        codes.append(
-            np.where(is_zero, np.int8(ZERO_INPUT), unit[:, None, :].astype(np.int8)).reshape(len(out), -1)
-        )
+        of_weights = np.where(is_zero, np.int8(ZERO_INPUT), unit[:, None, :].astype(np.int8))
+        codes.append(of_weights.reshape(len(out), -1))
     return np.concatenate(codes, axis=1)
 
 
@@ -62,13 +60,14 @@ def settle(
     """Each parameter's reason, from the latest code of its rows. All have a line for each update."""
     for block in layout.blocks:
         if block.layer.shared_bias:
-            biases = slice(
-                block.first_weight + block.weights, block.first_weight + block.weights + block.units
-            )
+            first_bias = block.first_weight + block.weights
+            biases = slice(first_bias, first_bias + block.units)
             codes[:, biases] = codes[:, biases].max(axis=1, keepdims=True)
     # Where a row, momentum or decay did pull, a delta of exactly 0 means that the pulls cancelled.
     pulled = np.where((delta == 0) & other_terms, CANCELLED, TOO_SMALL)
-    reasons = np.where(moved, MOVED, np.where(layout.free, np.where(codes == PULLS, pulled, codes), FROZEN))
+    reasons = np.where(codes == PULLS, pulled, codes)
+    reasons = np.where(layout.free, reasons, FROZEN)
+    reasons = np.where(moved, MOVED, reasons)
     return np.asarray(reasons[:, layout.places])
 
 
@@ -78,7 +77,7 @@ def has_other_terms(layout: Layout, batch: int, train: Training) -> Flags | bool
         layout.weights, batch > 1 or any((train.momentum, train.decay, train.l1, "m" in train.rule.state))
     )
     for block in layout.blocks:
-        block.matrix(several)[-1] |= block.layer.shared_bias and block.units > 1
+        block.matrix(several)[-1] |= block.shares_its_bias
     return several
 
 

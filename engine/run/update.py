@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..common.arrays import Floats, Integers, frozen_array, without_negative_zero
-from ..kernel import memory as c
+from ..kernel.memory import AFTERWARDS, DELTAS, EPOCH, MEASURES, RATE, ROW_VALUES, UPDATE
 from ..model.edits import Era
 from ..model.layout import PARAMETER, Layout, Parameter
 from ..model.scenario import Scenario
@@ -44,21 +44,22 @@ class Update(Mapping[str, Any]):
     @staticmethod
     def start_of(machine: Machine) -> "Update":
         cells = np.full(machine.layout.size, np.nan)
-        cells[[c.UPDATE, c.EPOCH]] = 0
+        cells[[UPDATE, EPOCH]] = 0
         cells[machine.layout.sections["weight"]] = weights = frozen_array(machine.memory.weight.copy())
         return Update(0, machine.eras.all[0], frozen_array(cells), weights, {}, NO_CELLS)
 
     @staticmethod
     def next_of(machine: Machine) -> "Update":
-        layout, memory, number = machine.layout, machine.memory, machine.done + 1
-        era, network = machine.eras.following(machine.done), machine.enter_era()
+        layout = machine.layout
+        memory = machine.memory
+        number = machine.done + 1
+        era = machine.eras.following(machine.done)
+        network = machine.enter_era()
         weights = frozen_array(memory.weight.copy())
         kept = (*layout.state, "delta") if era.scenario.train.keeps_deltas else layout.state
         previous = {kind: frozen_array(getattr(memory, kind).copy()) for kind in kept}
         row_cells = layout.row_cells
-        line = machine.record(
-            np.array([number]), c.DELTAS | c.ROW_VALUES | c.AFTERWARDS, row_cells, NO_CELLS
-        )[0]
+        line = machine.record(np.array([number]), DELTAS | ROW_VALUES | AFTERWARDS, row_cells, NO_CELLS)[0]
         cells = frozen_array(np.concatenate([memory.cells[: layout.first_row_cell], line[0]]))
         place = (number - 1) % machine.scenario.updates_per_epoch * network.batch
         return Update(
@@ -73,20 +74,20 @@ class Update(Mapping[str, Any]):
             raise UnknownName(self.layout.unknown(str(name)))
         if name not in self:
             raise UnknownName(f"Update 0 is the start: it has no {name} yet.")
-        if needs := value.needs & c.MEASURES:
+        if needs := value.needs & MEASURES:
             if needs not in self._measured:
                 self._measured[needs] = self.after.measure(needs)
             return float(self._measured[needs][value.cell])
-        number = float(self.cells[value.cell]) * value.sign + 0.0
+        number = without_negative_zero(float(self.cells[value.cell]) * value.sign)
         return int(number) if name in ("update", "epoch", "row") else number
 
     def __contains__(self, name: object) -> bool:
         value = self.layout.find(name) if isinstance(name, str) else None
         if self.number:
             return value is not None or name == "unchanged"
-        return value is not None and (
-            value.stage == PARAMETER or name in ("update", "epoch") or bool(value.needs & c.MEASURES)
-        )
+        if value is None:
+            return False
+        return value.stage == PARAMETER or name in ("update", "epoch") or bool(value.needs & MEASURES)
 
     def __iter__(self) -> Iterator[str]:
         return (name for name in (*self.layout.names(), "unchanged") if self.number or name in self)
@@ -123,7 +124,7 @@ class Update(Mapping[str, Any]):
 
     def start_value(self, parameter: Parameter) -> float:
         """A parameter's value before this update."""
-        return float(self.weights_before[parameter.at]) * parameter.sign + 0.0
+        return float(without_negative_zero(self.weights_before[parameter.at] * parameter.sign))
 
     def own(self, kind: str, parameter: Parameter) -> float:
         """A parameter's "grad", "delta", "m" or "v", even where an input has taken that name."""
@@ -132,11 +133,12 @@ class Update(Mapping[str, Any]):
     @property
     def rate(self) -> float:
         """As scheduled."""
-        return float(self.cells[c.RATE])
+        return float(self.cells[RATE])
 
     def predict(self, x: Any) -> Floats:
         """The outputs after this update for one row of inputs, or for a table of rows."""
-        given, width = np.array(x, np.float64), len(self.scenario.given_inputs)
+        given = np.array(x, np.float64)
+        width = len(self.scenario.given_inputs)
         if given.ndim not in (1, 2) or given.shape[-1] != width:
             raise ValueError(f"Each row needs {width} inputs.")
         outputs = self.after.outputs(self.scenario.with_features(np.atleast_2d(given)))
@@ -146,7 +148,8 @@ class Update(Mapping[str, Any]):
         """This update, with the row values of the row at this place in its batch."""
         if place == len(self.rows) - 1:
             return self
-        cells, rows = self.cells.copy(), self.rows[place : place + 1]
+        cells = self.cells.copy()
+        rows = self.rows[place : place + 1]
         row_cells = self.layout.row_cells
         cells[row_cells] = self.before.inspect(rows, row_cells)[0]
         cells[self.layout.sections["prediction"]] = self.after.section("prediction", rows)[0]
@@ -174,7 +177,8 @@ class Update(Mapping[str, Any]):
 
     def _row_codes(self) -> Integers:
         """For each of the kernel's weights, the latest of its rows' codes."""
-        layout, weights = self.layout, self.weights_before[None]
+        layout = self.layout
+        weights = self.weights_before[None]
         if len(self.rows) == 1:
             return row_codes(layout, weights, lambda name: self.section(name)[None])
         codes = np.zeros((1, layout.weights), np.int64)
@@ -188,4 +192,4 @@ class Update(Mapping[str, Any]):
     def unchanged(self) -> dict[str, str]:
         """For each parameter that did not move, why."""
         still = np.flatnonzero(self.reasons).tolist()
-        return {self.layout.parameter(n).name: REASONS[self.reasons[n]] for n in still}
+        return {self.layout.parameter(number).name: REASONS[self.reasons[number]] for number in still}

@@ -66,6 +66,9 @@ _SYNONYMS = {
 }
 _MEANING = {word: key for key, words in _SYNONYMS.items() for word in words.split()}
 _ALIKE = 0.75  # two words that are less alike are not one word mistyped
+_LONGEST_COMPARED = 100  # characters, as finding the nearest word is slow
+_LONGEST_ECHOED = 40  # characters of the user's value in an example
+_MOST_CHOICES = 20
 
 
 def _homes() -> dict[str, str]:
@@ -85,10 +88,11 @@ def nearest(word: str, known: list[str]) -> str:
         return _MEANING[word]
     if word in _MEANING or word in _homes():
         return ""
-    near = get_close_matches(
-        word[:100], [*known, *(each for each in _MEANING if _MEANING[each] in known)], 1, _ALIKE
-    )
-    return (near[0] if near[0] in known else _MEANING[near[0]]) if near else ""
+    synonyms = [synonym for synonym, meaning in _MEANING.items() if meaning in known]
+    near = get_close_matches(word[:_LONGEST_COMPARED], [*known, *synonyms], 1, _ALIKE)
+    if not near:
+        return ""
+    return near[0] if near[0] in known else _MEANING[near[0]]
 
 
 def form_of(key: str) -> str:
@@ -106,7 +110,7 @@ def for_unknown_key(key: str, value: Any, known: list[str]) -> str:
         return _belongs_in(homes[meant], meant, value)
     if key in schema.ScenarioSpec.model_fields:
         return "It belongs at the top, with no indentation."
-    return f"Choose from {listed(known, 'or', 20)}."
+    return f"Choose from {listed(known, 'or', _MOST_CHOICES)}."
 
 
 def _belongs_in(home: str, key: str, value: Any) -> str:
@@ -123,4 +127,5 @@ def _belongs_in(home: str, key: str, value: Any) -> str:
 
 def _as_typed(value: Any) -> str:
     text = re.sub("['\"]", "", str(value))
-    return text if isinstance(value, str | list) and len(text) <= 40 and text.isprintable() else "…"
+    can_be_echoed = isinstance(value, str | list) and len(text) <= _LONGEST_ECHOED and text.isprintable()
+    return text if can_be_echoed else "…"
