@@ -41,6 +41,27 @@ def why_unchanged(update: Update, parameter: Parameter) -> str | None:
     return REASONS[update.reasons[parameter.number]] or None
 
 
+def reports_its_loss(scenario: Scenario) -> bool:
+    """Whether `mean_loss` says more of this run than the MSE does. An input of that name hides it."""
+    is_hidden = any(name.lower() == "mean_loss" for name in scenario.inputs)
+    return scenario.train.objective.is_cross_entropy and not is_hidden
+
+
+def movers(update: Update, parameter: Parameter) -> list[str]:
+    """Short names for what can move a weight whose rows ask nothing of it."""
+    train = update.scenario.train
+    carried = {kind for kind, values in update.previous.items() if values[parameter.at]}
+    has_momentum = "momentum" in train.rule.settings
+    names = []
+    if carried & {"delta", "m"} and has_momentum and train.momentum:
+        names.append("momentum")
+    if "m" in carried and not has_momentum and train.betas[0]:
+        names.append("m")
+    if update.start_value(parameter):
+        names += [name for name, size in (("decay", train.decay), ("l1", train.l1)) if size]
+    return names
+
+
 def scenario_after(timeline: Timeline, number: int) -> Scenario:
     """With the data and the settings that the next update will use."""
     return timeline.eras.following(number).scenario

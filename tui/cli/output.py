@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from typing import Any, TextIO
 
 from deltastep.engine.common.waiting import watched
-from deltastep.engine.facade import Scenario, Timeline, load
+from deltastep.engine.facade import Scenario, Timeline, load, scenario_after
 
 QUIET_SECONDS = 0.5  # shorter work shows no status line
 REFRESH_SECONDS = 0.1
@@ -123,6 +123,11 @@ def _counted(parts: Iterable[str], show: Callable[[str], None]) -> Iterator[str]
 
 
 def divergence(timeline: Timeline) -> str:
-    return (
-        f"Training diverged at update {timeline.last:,}: a value is no longer finite. Try a lower train.rate."
-    )
+    train = scenario_after(timeline, timeline.last - 1).train
+    if train.is_forward_only:
+        hint = "The rate is 0, so the weights or the data are too large."
+    elif train.rule.scales_steps:  # its steps do not grow with the error, so the rate is seldom to blame
+        hint = "Look for very large data or weights, and then at train.rate."
+    else:
+        hint = "Try a lower train.rate."
+    return f"Training diverged at update {timeline.last:,}: a value is no longer finite. {hint}"

@@ -5,7 +5,7 @@ from itertools import islice
 
 from deltastep.engine.common.errors import counted, listed
 from deltastep.engine.common.numbers import plain
-from deltastep.engine.facade import Outcome, Timeline, Update, check_expectations, test_rows
+from deltastep.engine.facade import Outcome, Timeline, Update, check_expectations, reports_its_loss, test_rows
 
 from . import output
 
@@ -50,7 +50,10 @@ def _report(timeline: Timeline, update: Update, outcomes: list[Outcome]) -> Iter
     yield "\nParameters"
     yield from _parameters(update)
     yield ""
-    yield from (f"{name:<14} {plain(update[name])}" for name in timeline.layout.measures)
+    measures = timeline.layout.measures
+    if reports_its_loss(scenario):
+        measures = list(dict.fromkeys(["mean_loss", *measures]))
+    yield from (f"{name:<14} {plain(update[name])}" for name in measures)
     if len(scenario.test):
         yield "\nTest rows"
         yield from _test_rows(timeline, update)

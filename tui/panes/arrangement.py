@@ -141,6 +141,7 @@ class _Column:
             (Band.BOTTOM, 8),
             (Band.TOP, min(top, 9)),
             (Band.MIDDLE, min(weights, 24)),
+            (Band.BOTTOM, 6 + 2 * len(self.scenario.train.rule.formulas)),
             (Band.SPARE, height),
         ]
         sizes = _share(height - 3 * self.frame.lines, wishes)

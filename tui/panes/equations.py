@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
+from deltastep.engine.common.numbers import show
 from deltastep.engine.facade import Equation, Piece
 
 from ..render.drawing import Line, Span, width_of
 
 EQUALS = " = "
+GAP = "  "
 
 
 def equation_lines(equation: Equation, width: int, symbols: bool = True) -> list[Line]:
@@ -26,6 +28,18 @@ def equation_lines(equation: Equation, width: int, symbols: bool = True) -> list
             lines.append([Span(" " * (min(indent, width - size) if size <= width else indent))])
         lines[-1].append(Span(EQUALS, "dim"))
         _flow(lines, form, style, width, indent + len(EQUALS))
+    return lines
+
+
+def result_lines(equations: Sequence[Equation], width: int) -> list[Line]:
+    """Only what each comes to, as many on a line as fit."""
+    lines: list[Line] = []
+    for equation in equations:
+        entry = [Span(equation.left.text, "bold"), Span(EQUALS, "dim"), Span(show(equation.result))]
+        if lines and width_of([*lines[-1], Span(GAP), *entry]) <= width:
+            lines[-1] += [Span(GAP), *entry]
+        else:
+            lines.append(entry)
     return lines
 
 

@@ -53,7 +53,7 @@ def draw(view: View, width: int, height: int) -> Drawing:
 
 
 def _passes_its_net(layer: Layer) -> bool:
-    return layer.activation == "linear"
+    return layer.activation == "linear" and layer.gain == 1
 
 
 def _which_row(view: View) -> str:
@@ -97,11 +97,13 @@ def _net_line(view: View, label: str, room: int, result: Span) -> Line:
 
 def _output_formulas(view: View) -> list[str]:
     layer = view.scenario.layers[-1]
-    formulas = [f"{layer.activation}(net)"]
+    nets = ["net"]
     if view.knows("net", view.row.last):
         net = view.row.value("net", view.row.last, 0).value
-        formulas.insert(0, f"{layer.activation}({show(net)})")
-    return formulas
+        nets.insert(0, show(net) if layer.gain == 1 else _bracketed(net))
+    if layer.gain != 1:
+        nets = [*(f"{show(layer.gain)}×{each}" for each in nets), "gain×net"]
+    return [f"{layer.activation}({each})" for each in nets]
 
 
 def _bracketed(value: float) -> str:
@@ -194,6 +196,8 @@ def _loss(view: View) -> Line:
         Span("batch loss " if is_batch else "loss   ", "dim"),
         _value(before, view.knows("batch_loss" if is_batch else "loss")),
     ]
+    if view.is_forward_only:
+        return line
     line.append(Span(" → ", "dim"))
     if not view.knows("loss_after"):
         return [*line, UNKNOWN]

@@ -1,16 +1,14 @@
-"""The running MSE and its curve, beside the MSE over all rows."""
+"""The running MSE and its curve, beside the MSE over all rows. A cross-entropy loss takes the curve."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from deltastep.engine.common.numbers import show
-from deltastep.engine.facade import Timeline
+from deltastep.engine.facade import Band, Timeline, reports_its_loss
 
-from ..render.drawing import Drawing, Line, Span
+from ..render.drawing import PENDING, Drawing, Line, Span
 from ..render.plot import Plot, Series
-from ..view.courses import course_request, course_so_far
+from ..view.courses import Course
 from ..view.figures import Request
 from ..view.view import View
 
@@ -24,14 +22,18 @@ FIGURE_WIDTH = 13
 ALMOST_ALL = 0.99  # a higher share would round to 100%
 
 
-class Rows(NamedTuple):
-    label: str
-    mse: str
-    accuracy: str
+class Measure(NamedTuple):
+    name: str
+    accuracy: str  # the share of the same rows that are right
 
 
-TRAINING = Rows("all rows ", "mse", "accuracy")
-TEST = Rows("test     ", "test_mse", "test_accuracy")
+MSE = Measure("mse", "accuracy")
+TEST_MSE = Measure("test_mse", "test_accuracy")
+LOSS = Measure("mean_loss", "accuracy")
+
+
+def _main_measure(view: View) -> Measure:
+    return LOSS if reports_its_loss(view.scenario) else MSE
 
 
 def _has_test_curve(view: View) -> bool:
@@ -39,7 +41,7 @@ def _has_test_curve(view: View) -> bool:
 
 
 def _has_test_figure(view: View, height: int) -> bool:
-    return TEST.mse in view.layout.measures and (_has_test_curve(view) or height >= ROOM_FOR_ANY_TEST)
+    return TEST_MSE.name in view.layout.measures and (_has_test_curve(view) or height >= ROOM_FOR_ANY_TEST)
 
 
 def _is_edited(view: View) -> bool:
@@ -47,51 +49,69 @@ def _is_edited(view: View) -> bool:
     return any(edit.after < view.last_whole for edit in view.scenario.edits)
 
 
-def _measures(view: View, rows: Rows) -> Request[dict[str, float]]:
-    names = [name for name in (rows.mse, rows.accuracy) if name in view.layout.measures]
-    count = len(view.scenario.test if rows is TEST else view.scenario.data)
-    return Request(
-        rows.mse, view.key, view.seconds_for(count), lambda: {name: view.update[name] for name in names}
-    )
+def _measured(view: View, measure: Measure) -> Request[dict[str, float]]:
+    names = [measure.name]
+    if measure.accuracy in view.layout.measures:
+        names.append(measure.accuracy)
+    rows = len(view.scenario.test if measure is TEST_MSE else view.scenario.data)
+    passes = len(names) if measure is LOSS else 1  # accuracy comes free with an MSE
+    seconds = view.seconds_for(rows * passes)
+    return Request(measure.name, view.key, seconds, lambda: {name: view.update[name] for name in names})
+
+
+def _courses(view: View) -> dict[str, Course]:
+    """The curves that have to be sampled, by their styles. The timeline keeps the running MSE's itself."""
+    last = view.last_whole
+    courses = {}
+    if _main_measure(view) is LOSS:
+        if _is_edited(view):
+            courses["dim"] = Course(
+                "unedited loss", view.unedited, LOSS.name, min(last, view.unedited.reached)
+            )
+        courses["accent"] = Course("loss curve", view.timeline, LOSS.name, last)
+    if _has_test_curve(view):
+        courses["good"] = Course("test curve", view.timeline, TEST_MSE.name, last)
+    return courses
 
 
 def needs(view: View, width: int, height: int) -> Iterator[Request[Any]]:
     if view.is_whole:
-        yield _measures(view, TRAINING)
+        yield _measured(view, _main_measure(view))
         if _has_test_figure(view, height):
-            yield _measures(view, TEST)
+            yield _measured(view, TEST_MSE)
     last = view.last_whole
     if not last:
         return
     unedited = view.unedited
     if _is_edited(view) and unedited.reached < min(last, unedited.last):
         yield Request("unedited", (unedited, last), unedited.seconds_to(last), lambda: unedited.reach(last))
-    if _has_test_curve(view):
-        yield course_request(view, "test curve", TEST.mse)
+    for course in _courses(view).values():
+        yield course.request(view.figures)
 
 
 def draw(view: View, width: int, height: int) -> Drawing:
+    plots_loss = _main_measure(view) is LOSS
+    title = view.scenario.train.objective.words.capitalize() if plots_loss else "MSE"
     figures = _figures(view, width, height)
     last = view.last_whole
     if height <= len(figures) or not last:
-        return Drawing("MSE", figures)
+        return Drawing(title, figures)
     # Within an epoch the running mean swings with the rows, so a longer run shows only each epoch's end.
-    by_epoch = last > FEWEST_EPOCHS * view.scenario.updates_per_epoch > FEWEST_EPOCHS
-    series = []
-    remarks = []
-    if _is_edited(view):
-        series.append(_running(view.unedited, last, by_epoch, "dim"))
-        remarks.append("dim: unedited")
-    series.append(_running(view.timeline, last, by_epoch, "accent"))
-    if _has_test_curve(view) and (course := course_so_far(view, "test curve", TEST.mse)):
-        series.append(Series(course.updates.astype(float), course.low, course.high, "good"))
+    by_epoch = not plots_loss and last > FEWEST_EPOCHS * view.scenario.updates_per_epoch > FEWEST_EPOCHS
+    series = [] if plots_loss else _running_curves(view, by_epoch)
+    for style, course in _courses(view).items():
+        if band := course.so_far(view.figures):
+            series.append(_sampled(band, style))
+    if not series:
+        return Drawing(title, [*figures, [PENDING]])
     axis = (0, max(last, min(FEWEST_UPDATES, view.timeline.last)))
     plot = Plot(series, axis, width, height - len(figures), may_log=True)
+    remarks = ["dim: unedited"] if _is_edited(view) else []
     if by_epoch and (width >= WHOLE_CORNER_FROM or not remarks):
         remarks.append("by epoch")
     if plot.is_log:
         remarks.append("log")
-    return Drawing("MSE", [*figures, *plot.lines("update")], corner=", ".join(remarks))
+    return Drawing(title, [*figures, *plot.lines("update")], corner=", ".join(remarks))
 
 
 def _running_text(view: View) -> str:
@@ -101,29 +121,44 @@ def _running_text(view: View) -> str:
 
 
 def _figures(view: View, width: int, height: int) -> list[Line]:
-    running = [Span("running  ", "accent"), Span(_running_text(view).ljust(FIGURE_WIDTH), "bold")]
-    training = _figure(view, TRAINING, "dim")
-    lines = [[*running, Span("   "), *training]] if width >= TWO_FIGURES_FROM else [running, training]
+    """Each label has the colour of its curve."""
+    running = Span(_running_text(view).ljust(FIGURE_WIDTH), "bold")
+    if _main_measure(view) is LOSS:
+        first = _figure(view, LOSS, Span("all rows ", "accent"))
+        second = [Span("running MSE ", "dim"), running]
+        test_label = "test MSE "
+    else:
+        first = [Span("running  ", "accent"), running]
+        second = _figure(view, MSE, Span("all rows ", "dim"))
+        test_label = "test     "
+    lines = [[*first, Span("   "), *second]] if width >= TWO_FIGURES_FROM else [first, second]
     if _has_test_figure(view, height):
-        lines.append(_figure(view, TEST, "good" if _has_test_curve(view) else "dim"))
+        lines.append(_figure(view, TEST_MSE, Span(test_label, "good" if _has_test_curve(view) else "dim")))
     return lines
 
 
-def _figure(view: View, rows: Rows, style: str) -> Line:
-    label = Span(rows.label, style)
+def _figure(view: View, measure: Measure, label: Span) -> Line:
     if not view.is_whole:
-        return [label, Span("?", "bold")]
-    measures = view.figures.get(_measures(view, rows))
-    if measures is None:
-        return [label, Span("…", "bold")]
-    line = [label, Span(show(measures[rows.mse]).ljust(FIGURE_WIDTH), "bold")]
-    if rows.accuracy in measures:
-        share = measures[rows.accuracy]
+        return [label, Span("?".ljust(FIGURE_WIDTH), "bold")]
+    values = view.figures.get(_measured(view, measure))
+    if values is None:
+        return [label, Span("…".ljust(FIGURE_WIDTH), "bold")]
+    line = [label, Span(show(values[measure.name]).ljust(FIGURE_WIDTH), "bold")]
+    if measure.accuracy in values:
+        share = values[measure.accuracy]
         line.append(Span(f"{min(share, ALMOST_ALL) if share < 1 else 1:>4.0%}✓", "dim"))
     return line
 
 
-def _running(timeline: Timeline, last: int, by_epoch: bool, style: str) -> Series:
-    ends, (running, low, high) = timeline.curve.up_to(min(last, timeline.reached))
-    updates = ends.astype(np.float64)
-    return Series(updates, low, high, style) if by_epoch else Series(updates, running, running, style)
+def _sampled(band: Band, style: str) -> Series:
+    return Series(band.updates.astype(float), band.low, band.high, style)
+
+
+def _running_curves(view: View, by_epoch: bool) -> list[Series]:
+    def curve(timeline: Timeline, style: str) -> Series:
+        ends, (running, low, high) = timeline.curve.up_to(min(view.last_whole, timeline.reached))
+        updates = ends.astype(float)
+        return Series(updates, low, high, style) if by_epoch else Series(updates, running, running, style)
+
+    unedited = [curve(view.unedited, "dim")] if _is_edited(view) else []
+    return [*unedited, curve(view.timeline, "accent")]

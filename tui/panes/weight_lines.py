@@ -4,11 +4,13 @@ import math
 
 from rich.cells import cell_len
 
+from deltastep.engine.common.errors import listed
 from deltastep.engine.common.numbers import show
 from deltastep.engine.facade import (
     Layout,
     Parameter,
     largest_delta,
+    movers,
     parameters_set_after,
     remark,
     shares,
@@ -43,6 +45,7 @@ LONGEST_BAR = 24
 BAR_STEPS = 8  # in one column
 INVISIBLE = 1e-11  # of a parameter: so small a change shows in none of its digits
 LONGEST_SUM = INSTANT / 4  # seconds, as each line on show takes one
+MEANT_TO_STAY = ("frozen", "zero_rate")  # reasons that are no news
 
 
 def _name_and_link_widths(layout: Layout, width: int) -> tuple[int, int]:
@@ -74,7 +77,8 @@ class WeightLines:
         self.number_width = self.decimals + NUMBER_MARGIN
         self.remark_width = width - self.first_number - 3 * self.number_width - len(" ▲ ")
         self.largest_delta = largest_delta(view.update)
-        self.is_adding = not view.is_whole and view.scenario.batch > 1 and not view.knows("batch_loss")
+        has_shares = view.scenario.batch > 1 and not view.is_forward_only
+        self.is_adding = has_shares and not view.is_whole and not view.knows("batch_loss")
         self.edited = parameters_set_after(view.timeline, view.update.number) if view.is_whole else {}
 
     def headings(self) -> list[tuple[int, str]]:
@@ -152,8 +156,10 @@ class WeightLines:
         arrow = Span("▲ " if delta > 0 else "▼ ", sign_style(delta))
         # The only remark on a weight that moved is that it did so with an input of 0.
         if self.has_reasons and (said := remark(self.update, parameter)):
-            source = self._ends(parameter)[0]
-            return [arrow, Span(self._fitting(said, f"though {source} is 0", "with input 0"), "still")]
+            causes = movers(self.update, parameter)
+            shorter = f"{listed(causes)} {'move' if len(causes) > 1 else 'moves'} it"
+            with_source = f"{self._ends(parameter)[0]} is 0; {shorter}"
+            return [arrow, Span(self._fitting(said, with_source, shorter, "though its input is 0"), "still")]
         if abs(delta) < INVISIBLE * abs(after):
             return [arrow, Span("too little to see", "dim")]
         return [arrow, Span(self._bar(delta), sign_style(delta))]
@@ -177,9 +183,10 @@ class WeightLines:
             "no_signal": [f"no signal to {unit}"],
             "cancelled": ["its terms cancel"],
             "too_small": ["lost in rounding"],
+            "zero_rate": ["the rate is 0"],
         }
         text = self._fitting(remark(self.update, parameter), *shorter.get(reason, []))
-        return Span(f"= {text}", "dim" if reason == "frozen" else "still bold")
+        return Span(f"= {text}", "dim" if reason in MEANT_TO_STAY else "still bold")
 
     def _bar(self, delta: float) -> str:
         longest = min(self.remark_width - 1, LONGEST_BAR)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from deltastep.engine.common.numbers import show
-from deltastep.engine.facade import Calculation, Explainer, follows_delta_rule
+from deltastep.engine.facade import Calculation, Explainer, Parameter, Unit, follows_delta_rule
 
 from ..render.drawing import PENDING, Drawing, Line, Span, cut, more, paragraph, width_of, window
 from ..view.figures import Request
 from ..view.view import View
-from .equations import equation_lines
+from .equations import equation_lines, result_lines
 
 HINT = "After each update this shows the arithmetic for the selected weight. ↑ and ↓ select another."
 QUICK_KINDS = ("net", "out", "error", "signal")  # they need no pass over the batch
@@ -36,21 +36,30 @@ def _joined(parts: list[list[Line]]) -> list[Line]:
     return [line for part in parts for line in part]
 
 
+def _subject(view: View) -> Unit | Parameter:
+    """Where nothing learns, all there is to tell of a weight is its part in its unit's net."""
+    selection = view.selection
+    parameter = selection.parameter
+    if selection.unit or not view.is_forward_only:
+        return selection.unit or parameter
+    return view.layout.units[view.scenario.layers[parameter.layer].units[parameter.unit or 0]]
+
+
 def _calculations(view: View) -> Request[list[Calculation]]:
     step = view.step
-    selection = view.selection
+    subject = _subject(view)
 
     def explain() -> list[Calculation]:
         explainer = Explainer(view.update)
         if step:
             return [explainer.explain(step)]
-        if selection.unit:
-            return explainer.unit(selection.unit, view.place_in_batch)
-        return explainer.parameter(selection.parameter)
+        if isinstance(subject, Unit):
+            return explainer.unit(subject, view.place_in_batch)
+        return explainer.parameter(subject)
 
     is_quick = step is not None and step.kind in QUICK_KINDS
     seconds = 0 if is_quick else view.seconds_for(ESTIMATE_PASSES * len(view.update.rows))
-    return Request("why", (view.key, step or selection.unit or selection.parameter), seconds, explain)
+    return Request("why", (view.key, step or subject), seconds, explain)
 
 
 def needs(view: View, width: int, height: int) -> Iterator[Request[Any]]:
@@ -62,14 +71,15 @@ def draw(view: View, width: int, height: int) -> Drawing:
     if not view.update.number:
         return Drawing("Why", paragraph(HINT, width))
     selection = view.selection
-    title = f"Why {(selection.unit or selection.parameter).name}"
+    subject = _subject(view)
+    title = f"Why {subject.name}"
     calculations = view.figures.get(_calculations(view))
     if calculations is None:
         return Drawing(title, [[PENDING]])
     if view.step:
         title = calculations[0].title
         lines = _of_step(view, calculations[0], width, height)
-    elif selection.unit:
+    elif isinstance(subject, Unit):
         lines = _joined([_worked(view, each, width).lines for each in calculations])
     else:
         lines = _of_parameter(view, calculations, width, height)
@@ -81,9 +91,13 @@ def draw(view: View, width: int, height: int) -> Drawing:
 
 
 def _of_step(view: View, calculation: Calculation, width: int, height: int) -> list[Line]:
-    lines = _worked(view, calculation, width).lines
+    worked = _worked(view, calculation, width)
+    lines = worked.lines
     claim = _claim(view)
     room = height - len(lines) - len(claim)
+    if room < 0 and calculation.remark:  # it must not be what scrolls out of sight
+        first, *others = worked.equations
+        return _joined([claim, first, worked.remark, *others])
     if room < 0:
         return claim + lines
     return lines + claim + _earlier(view, width, room)
@@ -91,16 +105,30 @@ def _of_step(view: View, calculation: Calculation, width: int, height: int) -> l
 
 def _of_parameter(view: View, calculations: list[Calculation], width: int, height: int) -> list[Line]:
     """In full where there is room. Else the main lines come first, and lose their symbols if they must."""
-    gradient, step = (_worked(view, each, width) for each in calculations)
+    worked = [_worked(view, each, width) for each in calculations]
+    gradient, *between, step = worked
     if follows_delta_rule(view.update):
         return step.lines + gradient.lines
-    if len(gradient.lines + step.lines) <= height:
-        return gradient.lines + step.lines
+    full = _joined([each.lines for each in worked])
+    if len(full) <= height:
+        return full
     *paths, result = gradient.equations
     delta, new_value = step.equations
-    if len(result + delta) > height:
-        delta = equation_lines(calculations[-1].equations[0], width, symbols=False)
-    return _joined([result, delta, new_value, step.remark, *paths])
+    step_equation = calculations[-1].equations[0]
+    in_numbers = equation_lines(step_equation, width, symbols=False)
+    if not between:
+        for form in (delta, in_numbers):
+            if len(result + form + step.remark) <= height:
+                return _joined([result, form, step.remark, new_value, *paths])
+    # The results that lead to the step stand in for their working, which follows for those who scroll.
+    results = result_lines([each.equations[-1] for each in calculations[:-1]], width)
+    working = _joined([each.lines for each in worked[:-1]])
+    bare = result_lines([step_equation], width)
+    for head in (results + delta, results + in_numbers, delta, in_numbers, bare):
+        if len(head + step.remark) <= height:
+            break
+    rest = [] if head[-1] is delta[-1] else delta
+    return _joined([head, step.remark, new_value, working, rest])
 
 
 def _earlier(view: View, width: int, room: int) -> list[Line]:

@@ -1,38 +1,43 @@
 """A value over the run so far, as a figure."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from deltastep.engine.facade import Band, Sampler
+from deltastep.engine.facade import Band, Sampler, Timeline
 
-from .figures import Request
-from .view import View
+from .figures import Arrived, Request
 
 
-class Course(NamedTuple):
+class _Sampled(NamedTuple):
     sampler: Sampler  # kept for the next request, which can reuse nearly all its samples
     band: Band
 
 
-def _latest(view: View, role: str, name: str) -> Course | None:
-    course: Course | None = view.figures.latest(role)
-    if course and course.sampler.timeline is view.timeline and course.sampler.value.name == name:
-        return course
-    return None
+@dataclass(frozen=True)
+class Course:
+    role: str  # a new course in the same role replaces the old
+    timeline: Timeline
+    name: str
+    last: int
 
+    def request(self, figures: Arrived) -> Request[_Sampled]:
+        earlier = self._latest(figures)
+        sampler = earlier.sampler if earlier else Sampler(self.timeline, self.name)
+        key = (self.timeline, self.name, Sampler.marks(self.last))
+        return Request(
+            self.role, key, sampler.seconds(self.last), lambda: _Sampled(sampler, sampler.band(self.last))
+        )
 
-def course_request(view: View, role: str, name: str) -> Request[Course]:
-    """A new one for the same `role` replaces the old."""
-    earlier = _latest(view, role, name)
-    sampler = earlier.sampler if earlier else Sampler(view.timeline, name)
-    last = view.last_whole
-    key = (view.timeline, name, Sampler.marks(last))
-    return Request(role, key, sampler.seconds(last), lambda: Course(sampler, sampler.band(last)))
+    def so_far(self, figures: Arrived) -> Band | None:
+        sampled = self._latest(figures)
+        if sampled is None:
+            return None
+        band = sampled.band
+        is_past = band.updates <= self.last
+        return Band(band.updates[is_past], band.low[is_past], band.high[is_past])
 
-
-def course_so_far(view: View, role: str, name: str) -> Band | None:
-    course = _latest(view, role, name)
-    if course is None:
+    def _latest(self, figures: Arrived) -> _Sampled | None:
+        sampled: _Sampled | None = figures.latest(self.role)
+        if sampled and sampled.sampler.timeline is self.timeline and sampled.sampler.value.name == self.name:
+            return sampled
         return None
-    band = course.band
-    is_past = band.updates <= view.last_whole
-    return Band(band.updates[is_past], band.low[is_past], band.high[is_past])

@@ -79,6 +79,11 @@ class View:
         return self.update.number == self.timeline.last
 
     @property
+    def is_forward_only(self) -> bool:
+        """At this update: an edit may have set a rate since the start."""
+        return self.update.scenario.train.is_forward_only
+
+    @property
     def last_whole(self) -> int:
         return self.update.number if self.is_whole else self.update.number - 1
 
@@ -112,6 +117,8 @@ class View:
         return self.steps.index(Step(kind, layer, place, self.place_in_batch)) <= self.inside
 
     def has_moved(self, parameter: Parameter) -> bool:
+        if self.is_forward_only:  # no calculation is to come
+            return self.update.number > 0
         return self.knows("delta", parameter.layer, parameter.number)
 
     def seconds_for(self, rows: int) -> float:

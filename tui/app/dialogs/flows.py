@@ -13,7 +13,7 @@ from textual.content import Content
 from deltastep.engine.common.errors import InputError, listed, quoted
 from deltastep.engine.common.expression import as_typed
 from deltastep.engine.common.numbers import read_count, show
-from deltastep.engine.facade import SETTINGS, fields_of, printable, read_input, write_input
+from deltastep.engine.facade import fields_of, printable, read_input, write_input
 
 from ...panes.bars import note_of
 from ...state.actions import ACTIONS
@@ -21,7 +21,7 @@ from ...state.background import JobKind
 from ...state.painting import view_of
 from ...state.selecting import toggle_picture
 from ...state.session import Session
-from ...state.suggestions import likeliest_key, ready_breakpoints, ready_edits
+from ...state.suggestions import editable_settings, likeliest_key, ready_breakpoints, ready_edits
 from ...view.status import Message
 from .files import FileDialogs
 from .help import keys_text
@@ -103,7 +103,7 @@ class Dialogs(FileDialogs):
             about = f"edited after update {edit.after:,}"
             choices.append(Choice(f"{edit.key} = {show(edit.value)}", about, fills_in=True, mark="◆"))
         names = [
-            *SETTINGS,
+            *editable_settings(session.scenario),
             *(parameter.name for parameter in islice(session.layout.parameters(), MOST_PARAMETER_NAMES)),
         ]
         hint = f"A new value for {likeliest_key(session)}, or name = value. The past stays as it was."
