@@ -126,3 +126,8 @@ def test_the_page_fills_any_terminal_exactly(source):
         driver.session.choose(picture=picture, is_matrix=rng.random() < 0.3)
         width, height = rng.choice([(80, 24), (40, 16), (rng.randint(1, 220), rng.randint(1, 70))])
         assert [width_of(line) for line in driver.page(width, height).lines] == [width] * height
+
+
+def test_the_names_of_hidden_units_get_their_room():
+    spec = neuron(AND) | {"layers": [{"units": ["either", "both"]}, {"units": 1}]}
+    assert "x1→either" in Driver(spec).screen()

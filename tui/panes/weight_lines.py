@@ -59,7 +59,8 @@ def _name_and_link_widths(layout: Layout, width: int) -> tuple[int, int]:
     )
     if width < LINKS_FROM:
         return names, 0
-    longest_end = max(map(cell_len, (*layout.inputs[:MEASURED], *layout.outputs[:MEASURED])))
+    layers = [layout.inputs, *(block.layer.units for block in blocks), layout.outputs]
+    longest_end = max(cell_len(name) for layer in layers for name in layer[:MEASURED])
     wanted = max(longest_end + len("→h1"), *(cell_len(layout.link(each)) for each in ends))
     room = max(width - names - NUMBERS_AND_REMARK, LINK_WIDTHS[0])
     return names, min(wanted, room, LINK_WIDTHS[-1]) + 1
