@@ -37,7 +37,8 @@ def test_examples(folder, name):
                 line, *shown = example.splitlines()
                 result = command(*shlex.split(line.partition(" > ")[0]))
                 assert result.out and not result.err
-                printed = result.out.replace('"', "'").splitlines()  # a command is quoted for the system's shell
+                # A command is quoted for the system's shell.
+                printed = result.out.replace('"', "'").splitlines()
                 assert [each for each in shown if each.replace('"', "'") not in printed] == [], result.out
         else:
             file = Path(block.splitlines()[0].removeprefix("# "))
