@@ -55,7 +55,7 @@ def movers(update: Update, parameter: Parameter) -> list[str]:
     names = []
     if carried & {"delta", "m"} and has_momentum and train.momentum:
         names.append("momentum")
-    if "m" in carried and not has_momentum and train.betas[0]:
+    if "m" in carried and not has_momentum and train.tuning.beta1:
         names.append("m")
     if update.start_value(parameter):
         names += [name for name, size in (("decay", train.decay), ("l1", train.l1)) if size]

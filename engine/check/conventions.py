@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 import numpy as np
 
 from ..common.arrays import Floats
 from ..kernel.losses import LOSSES, Loss
-from ..kernel.optimizers import OPTIMIZERS
+from ..kernel.optimizers import OPTIMIZERS, Optimizer
 from ..model.layout import Layout
 from ..model.network import starting_weights, with_start
 from ..model.parts import Layer, Training
@@ -51,27 +52,33 @@ def _bug_like(used: Loss, declared: Loss) -> str:
 
 
 def _other_optimizers(scenario: Scenario) -> Iterator[Suspect]:
-    """Each with PyTorch's defaults, and with the scenario's momentum or else the usual one."""
     train = scenario.train
     for rule in OPTIMIZERS:
-        momenta = dict.fromkeys(
-            [train.momentum or _USUAL_MOMENTUM, 0.0] if "momentum" in rule.settings else [0.0]
-        )
-        for momentum in momenta:
-            settings: dict[str, object] = {"optimizer": rule.name, "momentum": momentum}
-            if "momentum_form" in rule.settings:
-                settings["momentum_form"] = "delta" if rule.only_with else "velocity"
-            if "eps" in rule.settings and rule.name != train.optimizer:
-                settings["eps"] = rule.defaults.get("eps", Training.eps)
-            if rule.has_own_decay:
-                settings["decay"] = train.decay or rule.defaults["decay"]
-            other = scenario.with_training(**settings)
-            is_possible = other.train.rule is rule and (momentum or not rule.needs)
-            is_plain_descent_again = settings.get("momentum_form") == "velocity" and not momentum
-            if is_possible and rule is not train.rule and not is_plain_descent_again:
+        if rule is train.rule:
+            continue
+        tuning = train.tuning if rule.name == train.optimizer else rule.usual_tuning
+        for settings in _likely_settings(rule, train):
+            other = scenario.with_training(tuning=tuning, **settings)
+            if other.train.rule is rule:
                 lines = [_line(key, value) for key, value in settings.items() if value != getattr(train, key)]
                 did = f"used {rule.title} in place of {train.rule.title}"
                 yield replace(_setting(did, "in your update rule", other, *lines), id="other_optimizer")
+
+
+def _likely_settings(rule: Optimizer, train: Training) -> Iterator[dict[str, object]]:
+    """The scenario's own momentum and decay, or else the usual ones."""
+    settings: dict[str, object] = {"optimizer": rule.name}
+    if "momentum_form" in rule.settings:
+        settings["momentum_form"] = "delta" if rule.only_with else "velocity"
+    momenta = [train.momentum or _USUAL_MOMENTUM] if "momentum" in rule.settings else []
+    # Without momentum, the velocity form is plain descent again.
+    if "momentum" not in rule.needs and settings.get("momentum_form") != "velocity":
+        momenta.append(0.0)
+    decays = [train.decay or rule.usual_decay]
+    if train.rule.has_own_decay and train.decay:  # it came with the optimiser, and may have gone with it
+        decays.append(0.0)
+    for momentum, decay in product(momenta, decays):
+        yield settings | {"momentum": momentum, "decay": decay}
 
 
 def _settings(scenario: Scenario) -> Iterator[Suspect]:

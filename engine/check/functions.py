@@ -13,6 +13,7 @@ from .interval import Interval, Numbers, apply, middle_of, where
 
 # Nearer than this to 0 or 1, an output has too few digits left to take a logarithm of.
 _EXTREME = 1e-4
+_MOST_CANCELLED = 1e-6  # in float32
 _ON_INTERVALS = {name: partial(apply, function) for name, function in FUNCTIONS.items()} | {"where": where}
 
 
@@ -42,7 +43,19 @@ def activate(activation: str, net: Numbers, fires_at_zero: bool = True) -> Numbe
         # A unit fires or it does not: anything between would excuse any answer.
         fires = middle_of(net) >= -TIE if fires_at_zero else middle_of(net) > TIE
         return np.where(fires, float(declared.high), float(declared.low))
-    return of_one(declared.formula, net)
+    out = of_one(declared.formula, net)
+    return _with_cancellation(out, net) if _slopes_by_net(activation) else out
+
+
+def _slopes_by_net(activation: str) -> bool:
+    return "net" in names_in(ACTIVATIONS[activation].slope)
+
+
+def _with_cancellation(result: Numbers, net: Numbers) -> Numbers:
+    """A correct ln(1 + exp(net)), exp(net) − 1 or 1 + erf(net) may lose all the digits of a tiny result."""
+    if not isinstance(result, Interval) or not isinstance(net, Interval):
+        return result
+    return Interval(result.middle, result.radius + np.minimum(net.radius, _MOST_CANCELLED))
 
 
 def slope_at(activation: str, value: Numbers) -> Numbers:
@@ -51,7 +64,9 @@ def slope_at(activation: str, value: Numbers) -> Numbers:
 
 
 def slope_of(activation: str, net: Numbers, out: Numbers) -> Numbers:
-    return slope_at(activation, net if "net" in names_in(ACTIVATIONS[activation].slope) else out)
+    if _slopes_by_net(activation):
+        return _with_cancellation(slope_at(activation, net), net)
+    return slope_at(activation, out)
 
 
 def derivative(activation: str, net: Numbers) -> Numbers:

@@ -255,10 +255,9 @@ class Replay:
 
     def _rule_values(self, layer: LayerPass) -> dict[str, Numbers]:
         train = self.train
-        values: dict[str, Numbers] = {
-            name: getattr(train, name) for name in ("momentum", "dampening", "alpha", "eps")
-        }
-        values |= {"beta1": train.betas[0], "beta2": train.betas[1], "t": self.t, "previous_delta": 0.0}
+        values: dict[str, Numbers] = train.tuning._asdict()
+        values |= {"momentum": train.momentum, "dampening": train.dampening}
+        values |= {"t": self.t, "previous_delta": 0.0}
         values |= {"w": layer.weights, "grad": layer.grad, "rate": self._reach("rate", layer, self.rate)}
         if train.rule.has_own_decay:
             values["decay"] = _by_array(layer, train.decay_of)

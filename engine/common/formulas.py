@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-_erf = np.vectorize(math.erf, otypes=[float])
+_erfc = np.vectorize(math.erfc, otypes=[float])
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "exp": np.exp,
     "ln": np.log,
@@ -22,7 +22,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "sgn": np.sign,
     "max": np.maximum,
     "min": np.minimum,
-    "Φ": lambda value: 0.5 * (1 + _erf(value / math.sqrt(2))),
+    "Φ": lambda value: 0.5 * _erfc(-value / math.sqrt(2)),
     "φ": lambda value: np.exp(-0.5 * value * value) / math.sqrt(2 * math.pi),
 }
 _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {

@@ -179,7 +179,8 @@ class HeldBySchedule(Evidence):
 def _without(train: Training, key: str) -> tuple[str, ...]:
     if key in train.rule.needs:
         return f"train.{key}=", "train.optimizer="
-    return (f"train.{key}=0" if key in train.rule.defaults else f"train.{key}=",)
+    is_on_by_default = key == "decay" and train.rule.usual_decay != 0
+    return (f"train.{key}=0" if is_on_by_default else f"train.{key}=",)
 
 
 @dataclass(frozen=True)

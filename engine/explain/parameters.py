@@ -171,7 +171,7 @@ def _movers(update: Update, parameter: Parameter) -> list[str]:
     if "delta" in update.previous and update.previous["delta"][parameter.at]:
         movers.append("momentum")
     if "m" in update.previous and update.previous["m"][parameter.at]:
-        keeps_m = train.momentum if "momentum" in train.rule.settings else train.betas[0]
+        keeps_m = train.momentum if "momentum" in train.rule.settings else train.tuning.beta1
         if keeps_m:
             movers.append(train.rule.carry_over)
     if update.start_value(parameter):

@@ -9,7 +9,7 @@ from ..run.update import Update
 from .declared import ZERO, term_of
 from .terms import Equation, Known, Symbol, change, known, latex_text, symbol
 
-_SETTINGS = {
+_GREEK = {
     "beta1": Symbol("β1", r"\beta_1"),
     "beta2": Symbol("β2", r"\beta_2"),
     "alpha": Symbol("α", r"\alpha"),  # noqa: RUF001
@@ -38,8 +38,8 @@ def rule_equations(update: Update, parameter: Parameter, gradient: Known) -> dic
 def _quantities(update: Update, parameter: Parameter) -> dict[str, Known]:
     train = update.scenario.train
     name = parameter.name
-    settings = {"beta1": train.betas[0], "beta2": train.betas[1], "alpha": train.alpha, "eps": train.eps}
-    quantities = {key: known(_SETTINGS[key], value) for key, value in settings.items()}
+    tuning = train.tuning._asdict()
+    quantities = {key: known(_GREEK.get(key, key), value) for key, value in tuning.items()}
     quantities["rate"] = known("rate", update.rate)
     quantities["t"] = known("t", update.number)
     quantities["w"] = known(name, update.start_value(parameter))

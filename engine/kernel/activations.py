@@ -4,7 +4,7 @@ To add one: give it a code, its two functions, a branch in `activate` and in `sl
 """
 
 from dataclasses import dataclass
-from math import erf, exp, expm1, inf, log1p, pi, sqrt, tanh
+from math import erfc, exp, expm1, inf, log1p, pi, sqrt, tanh
 
 from ..common.arrays import Floats
 from .memory import Layer, Memory
@@ -122,7 +122,7 @@ def elu_slope(net: float) -> float:
 
 def normal_below(net: float) -> float:
     """Φ(net): the share of the standard normal distribution that lies below it."""
-    return 0.5 * (1.0 + erf(net / sqrt(2.0)))
+    return 0.5 * erfc(-net / sqrt(2.0))
 
 
 def gelu(net: float) -> float:

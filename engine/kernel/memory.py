@@ -45,6 +45,18 @@ class Layer(NamedTuple):
     gain: float
 
 
+class Tuning(NamedTuple):
+    """The numbers that only some optimisers use, under the names that their formulas give them."""
+
+    beta1: float = 0.9
+    beta2: float = 0.999
+    alpha: float = 0.99
+    eps: float = 1e-8
+
+
+USUAL_TUNING = Tuning()
+
+
 class Settings(NamedTuple):
     """How a gradient becomes a step."""
 
@@ -57,10 +69,7 @@ class Settings(NamedTuple):
     decay: float
     decays_biases: bool
     l1: float
-    beta1: float
-    beta2: float
-    alpha: float
-    eps: float
+    tuning: Tuning
 
 
 class Network(NamedTuple):

@@ -3,12 +3,11 @@
 To add one: give it a code, its function, a branch in `descend_with_state`, and a declaration.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import pow, sqrt
 from typing import NamedTuple
 
-from .memory import Layer, Memory, Network, unsigned, weight_at
+from .memory import USUAL_TUNING, Layer, Memory, Network, Tuning, unsigned, weight_at
 
 SGD, VELOCITY, NESTEROV, ADAGRAD, RMSPROP, RMSPROP_MOMENTUM, ADAM, ADAMW = range(8)
 
@@ -32,7 +31,8 @@ class Optimizer:
     title: str
     formulas: tuple[Formula, ...]  # the last one gives the delta
     settings: tuple[str, ...] = ()  # its own keys under `train`
-    defaults: Mapping[str, float] = field(default_factory=dict)  # PyTorch's
+    usual_tuning: Tuning = USUAL_TUNING  # both as in PyTorch
+    usual_decay: float = 0.0
     needs: tuple[str, ...] = ()  # settings that must not be 0
     only_with: tuple[str, object] | None = None  # a setting and its value, where a name has two rules
     carry_over: str = "momentum"  # what to call m, where it moves a weight that has no gradient now
@@ -93,7 +93,7 @@ OPTIMIZERS = (
             _delta("-rate * grad / (sqrt(v) + eps)"),
         ),
         ("eps",),
-        {"eps": 1e-10},
+        Tuning(eps=1e-10),
         scales_steps=True,
     ),
     Optimizer(
@@ -132,7 +132,7 @@ OPTIMIZERS = (
         "AdamW",
         (*_ADAM, _delta("-rate * m_hat / (sqrt(v_hat) + eps) - rate * decay * w")),
         ("betas", "eps"),
-        {"decay": 0.01},
+        usual_decay=0.01,
         carry_over=_ADAMS_MEAN,
         has_own_decay=True,
         scales_steps=True,
@@ -174,15 +174,16 @@ def adagrad(network: Network, memory: Memory, rate: float) -> None:
     for at in range(len(memory.weight)):
         grad = memory.grad[at]
         memory.v[at] += grad * grad
-        move(network, memory, at, -rate * grad / (sqrt(memory.v[at]) + network.settings.eps))
+        move(network, memory, at, -rate * grad / (sqrt(memory.v[at]) + network.settings.tuning.eps))
 
 
 def rmsprop(network: Network, memory: Memory, rate: float, has_momentum: bool) -> None:
     settings = network.settings
+    tuning = settings.tuning
     for at in range(len(memory.weight)):
         grad = memory.grad[at]
-        memory.v[at] = settings.alpha * memory.v[at] + (1.0 - settings.alpha) * grad * grad
-        scaled = grad / (sqrt(memory.v[at]) + settings.eps)
+        memory.v[at] = tuning.alpha * memory.v[at] + (1.0 - tuning.alpha) * grad * grad
+        scaled = grad / (sqrt(memory.v[at]) + tuning.eps)
         if has_momentum:
             memory.m[at] = settings.momentum * memory.m[at] + scaled
             scaled = memory.m[at]
@@ -192,15 +193,16 @@ def rmsprop(network: Network, memory: Memory, rate: float, has_momentum: bool) -
 def adam(network: Network, memory: Memory, rate: float, t: int, decay: float) -> None:
     """m and v start at 0, and so are too small at first. The bias correction makes up for that."""
     settings = network.settings
-    m_correction = 1.0 - pow(settings.beta1, float(t))
-    v_correction = 1.0 - pow(settings.beta2, float(t))
+    tuning = settings.tuning
+    m_correction = 1.0 - pow(tuning.beta1, float(t))
+    v_correction = 1.0 - pow(tuning.beta2, float(t))
     for at in range(len(memory.weight)):
         grad = memory.grad[at]
-        memory.m[at] = settings.beta1 * memory.m[at] + (1.0 - settings.beta1) * grad
-        memory.v[at] = settings.beta2 * memory.v[at] + (1.0 - settings.beta2) * grad * grad
+        memory.m[at] = tuning.beta1 * memory.m[at] + (1.0 - tuning.beta1) * grad
+        memory.v[at] = tuning.beta2 * memory.v[at] + (1.0 - tuning.beta2) * grad * grad
         m_hat = memory.m[at] / m_correction
         v_hat = memory.v[at] / v_correction
-        delta = -rate * m_hat / (sqrt(v_hat) + settings.eps)
+        delta = -rate * m_hat / (sqrt(v_hat) + tuning.eps)
         if decay != 0.0 and (settings.decays_biases or not network.is_bias[at]):
             delta -= rate * decay * memory.weight[at]
         move(network, memory, at, delta)

@@ -66,10 +66,7 @@ def _settings(train: Training) -> Settings:
         decay=float(train.decay),
         decays_biases=train.decay_biases,
         l1=float(train.l1),
-        beta1=float(train.betas[0]),
-        beta2=float(train.betas[1]),
-        alpha=float(train.alpha),
-        eps=float(train.eps),
+        tuning=train.tuning,
     )
 
 

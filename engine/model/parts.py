@@ -14,6 +14,7 @@ from ..common.expression import Expression
 from ..common.formulas import names_in
 from ..kernel.activations import ACTIVATIONS, Activation
 from ..kernel.losses import LOSSES, Loss
+from ..kernel.memory import USUAL_TUNING, Tuning
 from ..kernel.optimizers import OPTIMIZERS, Optimizer
 
 
@@ -82,9 +83,7 @@ class Training:
     until: Expression | None = None
     optimizer: str = "sgd"
     momentum_form: str = "delta"
-    betas: tuple[float, float] = (0.9, 0.999)
-    alpha: float = 0.99
-    eps: float = 1e-8
+    tuning: Tuning = USUAL_TUNING
     decay_biases: bool = False
     l1: float = 0.0
     schedule: Schedule | None = None

@@ -70,7 +70,7 @@ def test_files_as_people_save_them(folder, text, encoding):
         ("target: 2.5", "target:2.5", 11, "space after the colon"),
         ("1000", "1.000", 8, "could mean 1000 or 1"),
         ("0.05", ".nan", 7, "not a finite number"),
-        ("0.05", "-1", 7, "must be above 0."),
+        ("0.05", "-1", 7, "0 or more."),
         ("1000", "2.5", 8, "not a whole number"),
         ("1000", "1e12", 8, "limit of 10^12"),
         ("leaky_relu", "sigmod", 4, "Did you mean 'sigmoid'?"),
