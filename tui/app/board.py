@@ -33,7 +33,7 @@ class Board(Widget):
         self.changes = changes
         self.session = changes.session
         self.run = run
-        self.page = Page()
+        self.page = Page([], {}, {})
         self.key_at = 0.0
         self._strips: list[Strip] = []
         self._contents: list[object] = []  # of each strip, to tell which have changed

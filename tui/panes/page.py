@@ -1,8 +1,7 @@
 """The whole screen as lines of text."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from rich.cells import cell_len
 
@@ -20,11 +19,10 @@ TWO_LINE_NOTE_FROM = 20  # lines
 BARS_BELOW = 2  # the timeline and the footer
 
 
-@dataclass(frozen=True)
-class Page:
-    lines: list[Line] = field(default_factory=list)
-    places: dict[str, Area] = field(default_factory=dict)
-    scrolls: dict[str, int] = field(default_factory=dict)  # where the lists that scroll came to rest
+class Page(NamedTuple):
+    lines: list[Line]
+    places: dict[str, Area]
+    scrolls: dict[str, int]  # where the lists that scroll came to rest
 
     def pane_at(self, x: int, y: int) -> str | None:
         return next(
@@ -88,4 +86,4 @@ def compose(view: View, width: int, height: int) -> Page:
 def _too_small(view: View, width: int, height: int) -> Page:
     text = f"Update {view.update.number:,}. The panes need {LEAST_WIDTH}×{LEAST_HEIGHT}; 80×24 shows it all."
     lines = paragraph(text, width)
-    return Page([fit(lines[row] if row < len(lines) else [], width) for row in range(height)])
+    return Page([fit(lines[row] if row < len(lines) else [], width) for row in range(height)], {}, {})

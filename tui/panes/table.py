@@ -1,9 +1,8 @@
 """Each pane, declared once. The page, the arrangement, the action table and the focus all read this."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..render.drawing import Drawing
 from ..view.figures import Request
@@ -39,8 +38,7 @@ def _always(_: View) -> bool:
     return True
 
 
-@dataclass(frozen=True)
-class Pane:
+class Pane(NamedTuple):
     name: str
     draw: Callable[[View, int, int], Drawing]  # for a width and a height
     place: Place

@@ -1,8 +1,7 @@
 """The arithmetic behind the selection, or behind the present calculation: formula, numbers, result."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from deltastep.engine.common.numbers import show
 from deltastep.engine.facade import Calculation, Explainer, Parameter, Unit, follows_delta_rule
@@ -20,8 +19,7 @@ LEAST_SURENESS = 10  # an estimate counts where it is this many times its doubt
 LAST_DIGIT = 1e-9
 
 
-@dataclass(frozen=True)
-class _Worked:
+class _Worked(NamedTuple):
     """One calculation's lines."""
 
     equations: list[list[Line]]

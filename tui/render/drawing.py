@@ -1,7 +1,6 @@
 """Lines of styled text, which is all that a pane produces. Text here is never read as markup."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells, set_cell_size
@@ -25,11 +24,10 @@ Line = list[Span]
 PENDING = Span("…", "dim")  # stands for a figure that has not arrived
 
 
-@dataclass(frozen=True)
-class Drawing:
+class Drawing(NamedTuple):
     title: str
     lines: list[Line]
-    headings: list[tuple[int, str]] = field(default_factory=list)  # in the top edge, at these columns
+    headings: Sequence[tuple[int, str]] = ()  # in the top edge, at these columns
     corner: str = ""  # at the top right
     scroll: int | None = None  # the first line shown, where the next paint should start from it
 

@@ -1,6 +1,6 @@
 """Curves and bands on labelled axes."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,7 @@ LARGEST = 8e307  # so that the span of an axis is finite
 LABEL_DIGITS = (3, 4, 5, 6, 2, 1)  # in the order in which they are tried
 
 
-@dataclass(frozen=True)
-class Series:
+class Series(NamedTuple):
     x: Floats
     low: Floats
     high: Floats

@@ -1,7 +1,6 @@
 """Divides a rectangle among named parts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 
@@ -10,8 +9,7 @@ class Area(NamedTuple):
     rows: range
 
 
-@dataclass(frozen=True)
-class Split:
+class Split(NamedTuple):
     """Parts side by side or one above the other, each with its size in that direction. None is a gap."""
 
     is_across: bool

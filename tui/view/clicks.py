@@ -1,30 +1,25 @@
 """What a click on a span asks for. The panes only name it, and the app does it."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from deltastep.engine.facade import Parameter, Unit
 
 
-@dataclass(frozen=True)
-class Select:
+class Select(NamedTuple):
     chosen: Parameter | Unit
 
 
-@dataclass(frozen=True)
-class SelectRow:
+class SelectRow(NamedTuple):
     row: int
 
 
-@dataclass(frozen=True)
-class FlipCell:
+class FlipCell(NamedTuple):
     place: int
 
 
-@dataclass(frozen=True)
-class JumpTo:
+class JumpTo(NamedTuple):
     number: int
 
 
-@dataclass(frozen=True)
-class RunAction:
+class RunAction(NamedTuple):
     name: str

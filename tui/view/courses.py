@@ -1,6 +1,5 @@
 """A value over the run so far, as a figure."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from deltastep.engine.facade import Band, Sampler, Timeline
@@ -13,8 +12,7 @@ class _Sampled(NamedTuple):
     band: Band
 
 
-@dataclass(frozen=True)
-class Course:
+class Course(NamedTuple):
     role: str  # a new course in the same role replaces the old
     timeline: Timeline
     name: str

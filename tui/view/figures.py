@@ -1,7 +1,6 @@
 """Figures that may take too long for a paint. A pane lists those it needs, and draws those that have come."""
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -9,8 +8,7 @@ T = TypeVar("T")
 INSTANT = 0.004  # seconds of work that may be done while a key waits
 
 
-@dataclass(frozen=True)
-class Request(Generic[T]):
+class Request(NamedTuple, Generic[T]):
     name: str  # a new figure replaces the old one of its name
     key: Hashable  # equal keys give equal figures
     seconds: float  # about how long it takes
@@ -22,9 +20,8 @@ class Figure(NamedTuple):
     value: Any
 
 
-@dataclass(frozen=True)
-class Arrived:
-    by_name: Mapping[str, Figure] = field(default_factory=dict)
+class Arrived(NamedTuple):
+    by_name: Mapping[str, Figure]
 
     def get(self, request: Request[T]) -> T | None:
         """The figure, or None until it arrives."""

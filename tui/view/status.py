@@ -1,11 +1,9 @@
 """What the bars around the panes tell of the session."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Message:
+class Message(NamedTuple):
     text: str
     is_error: bool = False
 
@@ -22,8 +20,7 @@ class Progress(NamedTuple):
     any_key_cancels: bool
 
 
-@dataclass(frozen=True)
-class Status:
+class Status(NamedTuple):
     message: Message | None
     file_error: str
     has_unsaved_work: bool
