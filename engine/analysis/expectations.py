@@ -53,5 +53,5 @@ def _lines(timeline: Timeline, number: int, names: list[str]) -> dict[str, Float
 def _values(lines: dict[str, Floats], passes: Flags, names: list[str], decimals: int) -> str:
     line = -1 if passes.all() else int(passes.argmin())
     found = ", ".join(f"{name} is {plain(lines[name][line], decimals)}" for name in names)
-    differs_by_row = any(np.ptp(lines[name]) > 0 for name in names)
+    differs_by_row = any(lines[name].max() > lines[name].min() for name in names)
     return f"{found} on row {lines['row'][line]:,.0f}" if differs_by_row else found

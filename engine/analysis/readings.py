@@ -42,8 +42,8 @@ def why_unchanged(update: Update, parameter: Parameter) -> str | None:
 
 
 def reports_its_loss(scenario: Scenario) -> bool:
-    """Whether `mean_loss` says more of this run than the MSE does. An input of that name hides it."""
-    is_hidden = any(name.lower() == "mean_loss" for name in scenario.inputs)
+    """Whether `mean_loss` says more of this run than the MSE does. An input may hide its name."""
+    is_hidden = any(name.lower() in ("mean_loss", "test_loss") for name in scenario.inputs)
     return scenario.train.objective.is_cross_entropy and not is_hidden
 
 

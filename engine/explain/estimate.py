@@ -25,14 +25,17 @@ class Estimate(NamedTuple):
     value: float
     doubt: float  # how far rounding, curvature or a ReLU's corner may have moved it
 
+    def can_judge(self, gradient: float) -> bool:
+        has_a_sure_digit = self.doubt < abs(self.value) / _FIRST_DIGIT
+        are_both_zero = self.doubt < _LAST_DECIMAL and gradient == self.value == 0
+        return has_a_sure_digit or are_both_zero
+
     def beside(self, gradient: float) -> str:
         """Only the digits that it can be trusted for."""
-        size = abs(self.value)
-        has_a_sure_digit = self.doubt < size / _FIRST_DIGIT
-        has_every_decimal = self.doubt < _LAST_DECIMAL
-        are_both_zero = has_every_decimal and gradient == self.value == 0
-        if not (has_a_sure_digit or are_both_zero):
+        if not self.can_judge(gradient):
             return "cannot tell here"
+        size = abs(self.value)
+        has_every_decimal = self.doubt < _LAST_DECIMAL
         if has_every_decimal and (size == 0 or size >= _SMALLEST_WITH_DECIMALS):
             agrees = round(self.value, _DECIMALS) == round(gradient, _DECIMALS)
             return show(gradient if agrees else self.value)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..analysis.readings import movers
 from ..common.arrays import Floats, without_negative_zero
 from ..common.errors import listed
 from ..model.layout import Parameter
@@ -28,6 +29,8 @@ from .terms import (
     with_rest,
 )
 from .units import ONE, Row
+
+_M_IN_WORDS = "m, the mean of its earlier gradients,"
 
 
 def shares(update: Update, parameter: Parameter, rows: int) -> Floats:
@@ -158,25 +161,11 @@ def remark(update: Update, parameter: Parameter) -> str:
             "too_small": "lost in rounding",
             "zero_rate": "the rate is 0",
         }[reason]  # fmt: skip
-    movers = _movers(update, parameter) if source and update.number else []
-    if movers and _has_zero_input(update, parameter):
-        return f"{source} is 0, but {listed(movers)} {'move' if len(movers) > 1 else 'moves'} it"
+    causes = movers(update, parameter) if source and update.number else []
+    if causes and _has_zero_input(update, parameter):
+        words = [_M_IN_WORDS if cause == "m" else cause for cause in causes]
+        return f"{source} is 0, but {listed(words)} {'move' if len(words) > 1 else 'moves'} it"
     return ""
-
-
-def _movers(update: Update, parameter: Parameter) -> list[str]:
-    """What can move a weight whose rows ask nothing of it."""
-    train = update.scenario.train
-    movers = []
-    if "delta" in update.previous and update.previous["delta"][parameter.at]:
-        movers.append("momentum")
-    if "m" in update.previous and update.previous["m"][parameter.at]:
-        keeps_m = train.momentum if "momentum" in train.rule.settings else train.tuning.beta1
-        if keeps_m:
-            movers.append(train.rule.carry_over)
-    if update.start_value(parameter):
-        movers += [name for name, size in (("decay", train.decay), ("l1", train.l1)) if size]
-    return movers
 
 
 def _has_zero_input(update: Update, parameter: Parameter) -> bool:

@@ -154,7 +154,9 @@ class Style:
 
     def _quantity(self, term: Known, binding: int, leading: bool) -> str:
         if term.symbol and not self.numbers:
-            return term.symbol.latex if self.latex else term.symbol.text
+            name = term.symbol.latex if self.latex else term.symbol.text
+            is_a_quotient = "/" in term.symbol.text
+            return f"({name})" if is_a_quotient and binding == _IN_POWER else name
         text = self.number(term.value)
         is_held_tightly = binding > _IN_PRODUCT
         has_loose_minus = term.value < 0 and (is_held_tightly or not leading)

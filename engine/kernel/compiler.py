@@ -20,8 +20,8 @@ from . import activations, cache, fast, losses, memory, optimizers, order, passe
 MODULES = (memory, activations, losses, optimizers, passes, order, fast, training, recording)
 # Inlining these too would multiply the time to compile and gain nothing.
 CALLED = (
-    *("survey", "record", "inspect", "measure", "evaluate", "summed_loss", "predict", "there_and_back"),
-    *("train", "row_loss", "descend_with_state"),
+    *("survey", "record", "inspect", "measure", "evaluate", "predict", "there_and_back"),
+    *("train", "row_loss", "summed_loss", "mean_loss", "descend_with_state"),
     *("softplus", "softplus_slope", "elu", "elu_slope", "gelu", "gelu_slope"),
 )
 
@@ -170,7 +170,7 @@ def _compile() -> dict[str, Callable[..., Any]]:
 
 def _always(function: Callable[..., Any]) -> Callable[..., Callable[..., Any]]:
     """Tells Numba to compile this function, whatever the arguments' types."""
-    return lambda *arguments, **keywords: function
+    return lambda *_arguments, **_keywords: function
 
 
 def _examples() -> dict[str, tuple[Any, ...]]:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from math import exp, log1p
 
+from ..common.arrays import Floats
 from .activations import SOFTMAX, highest, slope_of
 from .memory import Layer, Memory, Network, output_layer
 
@@ -49,15 +50,15 @@ def pull_of(loss: int, error: float) -> float:
     return error
 
 
-def row_loss(network: Network, memory: Memory, row: int) -> float:
+def row_loss(network: Network, memory: Memory, targets: Floats, row: int) -> float:
     layer = output_layer(network)
     if network.loss == CROSS_ENTROPY and layer.activation == SOFTMAX:
-        return softmax_cross_entropy(network, memory, layer, row)
+        return softmax_cross_entropy(memory, layer, targets, row)
     if network.loss == CROSS_ENTROPY:
-        return sigmoid_cross_entropy(network, memory, layer, row)
+        return sigmoid_cross_entropy(memory, layer, targets, row)
     total = 0.0
     for output in range(layer.units):
-        total += term_of(network.loss, network.targets[row, output] - memory.out[layer.first_unit + output])
+        total += term_of(network.loss, targets[row, output] - memory.out[layer.first_unit + output])
     return total * network.loss_scale
 
 
@@ -98,16 +99,16 @@ def softmax_signals(network: Network, memory: Memory, layer: Layer, row: int) ->
         memory.signal[unit] = layer.gain * signal
 
 
-def sigmoid_cross_entropy(network: Network, memory: Memory, layer: Layer, row: int) -> float:
+def sigmoid_cross_entropy(memory: Memory, layer: Layer, targets: Floats, row: int) -> float:
     """−Σ target·ln(out) + (1 − target)·ln(1 − out), from the nets: an output may round to 0 or 1."""
     total = 0.0
     for output in range(layer.units):
         net = layer.gain * memory.net[layer.first_unit + output]
-        total += (net if net > 0.0 else 0.0) - net * network.targets[row, output] + log1p(exp(-abs(net)))
+        total += (net if net > 0.0 else 0.0) - net * targets[row, output] + log1p(exp(-abs(net)))
     return total
 
 
-def softmax_cross_entropy(network: Network, memory: Memory, layer: Layer, row: int) -> float:
+def softmax_cross_entropy(memory: Memory, layer: Layer, targets: Floats, row: int) -> float:
     """−Σ target·ln(out), also from the nets."""
     first, end = layer.first_unit, layer.first_unit + layer.units
     top = highest(memory.net, first, end)
@@ -118,5 +119,5 @@ def softmax_cross_entropy(network: Network, memory: Memory, layer: Layer, row: i
     total = 0.0
     for output in range(layer.units):
         below_top = layer.gain * (memory.net[top] - memory.net[first + output])
-        total += network.targets[row, output] * (below_top + log1p(others))
+        total += targets[row, output] * (below_top + log1p(others))
     return total

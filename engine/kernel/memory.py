@@ -16,8 +16,8 @@ from ..common.arrays import Flags, Floats, Integers
 
 # Places in Memory.totals. LOWEST and HIGHEST bound running_mse at the ends of epochs, since the last mark.
 SQUARES, RUNNING_MSE, LOWEST, HIGHEST, UPDATE, EPOCH, RATE, LOSS, LOSS_AFTER = range(9)
-MSE, ACCURACY, TEST_MSE, TEST_ACCURACY, MEAN_LOSS = range(9, 14)
-TOTALS = 14
+MSE, ACCURACY, TEST_MSE, TEST_ACCURACY, MEAN_LOSS, TEST_LOSS = range(9, 15)
+TOTALS = 15
 
 # Places in Memory.about_row.
 ROW, ROW_LOSS = range(2)
@@ -26,8 +26,11 @@ ROW, ROW_LOSS = range(2)
 ROWS_DONE, STOP = range(2)
 
 # What a recording needs beyond training itself.
-DELTAS, ROW_VALUES, EACH_ROW, AFTERWARDS, ALL_ROWS, TEST_ROWS, ALL_LOSSES = (1 << bit for bit in range(7))
-MEASURES = ALL_ROWS | TEST_ROWS | ALL_LOSSES
+DELTAS, ROW_VALUES, EACH_ROW, AFTERWARDS = (1 << bit for bit in range(4))
+ALL_ROWS, TEST_ROWS, ALL_LOSSES, TEST_LOSSES = (1 << bit for bit in range(4, 8))
+OF_TRAINING_ROWS = ALL_ROWS | ALL_LOSSES
+OF_TEST_ROWS = TEST_ROWS | TEST_LOSSES
+MEASURES = OF_TRAINING_ROWS | OF_TEST_ROWS
 
 # Columns of Network.layers.
 FIRST_INPUT, FIRST_UNIT, UNITS, FIRST_WEIGHT, TRAINED_END, ACTIVATION, SHARED_BIAS, FIRES_AT_ZERO = range(8)

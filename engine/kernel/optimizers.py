@@ -35,7 +35,6 @@ class Optimizer:
     usual_decay: float = 0.0
     needs: tuple[str, ...] = ()  # settings that must not be 0
     only_with: tuple[str, object] | None = None  # a setting and its value, where a name has two rules
-    carry_over: str = "momentum"  # what to call m, where it moves a weight that has no gradient now
     has_own_decay: bool = False  # so that decay stays out of the gradient
     scales_steps: bool = False  # a step is about as large as the rate, whatever the gradient
 
@@ -51,7 +50,6 @@ _ADAM = (
     Formula("m_hat", "Bias correction of m", "m / (1 - beta1**t)"),
     Formula("v_hat", "Bias correction of v", "v / (1 - beta2**t)"),
 )
-_ADAMS_MEAN = "m, the mean of its earlier gradients,"
 _RMS = Formula("v", "Mean squared gradient", "alpha * previous_v + (1 - alpha) * grad**2")
 _VELOCITY = "grad if t == 1 or momentum == 0 else momentum * previous_m + (1 - dampening) * grad"
 
@@ -123,7 +121,6 @@ OPTIMIZERS = (
         "Adam",
         (*_ADAM, _delta("-rate * m_hat / (sqrt(v_hat) + eps)")),
         ("betas", "eps"),
-        carry_over=_ADAMS_MEAN,
         scales_steps=True,
     ),
     Optimizer(
@@ -133,7 +130,6 @@ OPTIMIZERS = (
         (*_ADAM, _delta("-rate * m_hat / (sqrt(v_hat) + eps) - rate * decay * w")),
         ("betas", "eps"),
         usual_decay=0.01,
-        carry_over=_ADAMS_MEAN,
         has_own_decay=True,
         scales_steps=True,
     ),

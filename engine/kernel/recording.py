@@ -28,7 +28,7 @@ def there_and_back(network: Network, memory: Memory, row: int) -> None:
 def note_row(network: Network, memory: Memory, row: int) -> None:
     """Write down the values of a row that training computes but does not keep."""
     memory.about_row[cell.ROW] = row + 1.0
-    memory.about_row[cell.ROW_LOSS] = row_loss(network, memory, row)
+    memory.about_row[cell.ROW_LOSS] = row_loss(network, memory, network.targets, row)
     first = len(memory.out) - len(memory.target)
     for output in range(len(memory.target)):
         memory.target[output] = network.targets[row, output]
@@ -67,16 +67,26 @@ def evaluate(network: Network, memory: Memory, x: Floats, targets: Floats) -> tu
     return squares / (len(x) * outputs), right / len(x)
 
 
-def summed_loss(network: Network, memory: Memory, first: int, end: int, is_in_order: bool) -> float:
-    """Of these rows, or of the rows at these places in the epoch's order."""
+def summed_loss(network: Network, memory: Memory, first: int, end: int) -> float:
+    """Of the rows at these places in the epoch's order."""
     total = 0.0
     for place in range(first, end):
-        row = memory.order[place] if is_in_order else place
+        row = memory.order[place]
         predict(network, memory, network.x, row)
-        total += row_loss(network, memory, row)
+        total += row_loss(network, memory, network.targets, row)
         if is_stopped(memory):
             break
     return total
+
+
+def mean_loss(network: Network, memory: Memory, x: Floats, targets: Floats) -> float:
+    total = 0.0
+    for row in range(len(x)):
+        predict(network, memory, x, row)
+        total += row_loss(network, memory, targets, row)
+        if is_stopped(memory):
+            break
+    return total / len(x)
 
 
 def measure(network: Network, memory: Memory, needs: int) -> None:
@@ -87,7 +97,9 @@ def measure(network: Network, memory: Memory, needs: int) -> None:
         tested = evaluate(network, memory, network.test_x, network.test_targets)
         totals[cell.TEST_MSE], totals[cell.TEST_ACCURACY] = tested
     if needs & cell.ALL_LOSSES:
-        totals[cell.MEAN_LOSS] = summed_loss(network, memory, 0, len(network.x), False) / len(network.x)
+        totals[cell.MEAN_LOSS] = mean_loss(network, memory, network.x, network.targets)
+    if needs & cell.TEST_LOSSES:
+        totals[cell.TEST_LOSS] = mean_loss(network, memory, network.test_x, network.test_targets)
 
 
 def survey(
@@ -161,9 +173,7 @@ def record(
             train(network, memory, mark - 1, 1, True)
         done = mark
         measure(network, memory, needs)
-        loss_after = (
-            summed_loss(network, memory, first, first + size, True) if needs & cell.AFTERWARDS else 0.0
-        )
+        loss_after = summed_loss(network, memory, first, first + size) if needs & cell.AFTERWARDS else 0.0
         divisor = size if network.mean else 1
         memory.totals[cell.UPDATE] = float(mark)
         memory.totals[cell.EPOCH] = float(epoch)

@@ -171,6 +171,8 @@ class Layout(Wiring):
             return Value(name, memory.RATE, 0, POSITION)
         if name == "mean_loss":
             return Value(name, memory.MEAN_LOSS, memory.ALL_LOSSES, AFTER)
+        if name == "test_loss" and len(self._test.answered):
+            return Value(name, memory.TEST_LOSS, memory.TEST_LOSSES, AFTER)
         if kind in self.state and (parameter := self.find_parameter(owner)):
             cell = self.sections[kind].start + parameter.at
             return Value(f"{kind}_{parameter.name}", cell, 0, DELTA, parameter.sign_of(kind))

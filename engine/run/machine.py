@@ -10,11 +10,10 @@ from ..common.arrays import Floats, Integers, frozen_array, without_negative_zer
 from ..kernel import compiler
 from ..kernel.memory import (
     AFTERWARDS,
-    ALL_LOSSES,
-    ALL_ROWS,
     EACH_ROW,
+    OF_TEST_ROWS,
+    OF_TRAINING_ROWS,
     ROW_VALUES,
-    TEST_ROWS,
     TOTALS,
     Memory,
     Network,
@@ -43,9 +42,9 @@ def update_work(scenario: Scenario, needs: int = 0) -> int:
     if needs & AFTERWARDS:
         trained += scenario.batch
     measured = 0  # these rows go forward only, at half the cost
-    if needs & (ALL_ROWS | ALL_LOSSES):
+    if needs & OF_TRAINING_ROWS:
         measured += len(scenario.data)
-    if needs & TEST_ROWS:
+    if needs & OF_TEST_ROWS:
         measured += len(scenario.test)
     return row_work(scenario.layout) * (trained + measured // 2)
 
@@ -103,7 +102,7 @@ class Snapshot:
 
     def measure(self, needs: int) -> Floats:
         """The totals, with MSE and accuracy over the training or test rows."""
-        rows = len(self.network.test_x if needs == TEST_ROWS else self.network.x)
+        rows = len(self.network.x if needs & OF_TRAINING_ROWS else self.network.test_x)
         return self._call("measure", rows, self.network, needs).totals
 
 

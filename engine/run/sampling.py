@@ -55,7 +55,7 @@ class Sampler:
     def _windows(self, last: int) -> list[range]:
         """For each mark, the updates that are watched."""
         marks = self.marks(last)
-        if self.value.needs & (memory.ALL_ROWS | memory.TEST_ROWS):
+        if self.value.needs & memory.MEASURES:
             watched = MEASURES_WATCHED
         else:
             watched = max(EPOCHS_WATCHED * self.timeline.scenario.updates_per_epoch, FEWEST_WATCHED)

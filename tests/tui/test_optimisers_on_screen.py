@@ -188,6 +188,15 @@ def test_cross_entropy_is_plotted_beside_the_running_mse():
     assert curve.low.tolist() == pytest.approx([cross_entropy(view.timeline[n]) for n in range(41)])
 
 
+def test_the_test_rows_are_plotted_in_the_same_loss():
+    rows = [*AND, *AND]  # the same rows twice have the same mean
+    driver = Driver(LOGISTIC | {"test": rows}).at(40)
+    assert f"test {show(cross_entropy(driver.session.update))}" in pane_text(driver, "mse")
+    view = view_of(driver.changes)
+    curve = _courses(view)["good"].so_far(view.figures)
+    assert curve.low.tolist() == pytest.approx([cross_entropy(view.timeline[n]) for n in range(41)])
+
+
 def test_an_edited_run_may_outlast_the_unedited_curve():
     driver = Driver(LOGISTIC, ["train.until=mse < 0.1"]).at(1)
     driver.changes.edit("train.rate = 0.001")

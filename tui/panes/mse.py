@@ -30,10 +30,15 @@ class Measure(NamedTuple):
 MSE = Measure("mse", "accuracy")
 TEST_MSE = Measure("test_mse", "test_accuracy")
 LOSS = Measure("mean_loss", "accuracy")
+TEST_LOSS = Measure("test_loss", "test_accuracy")
 
 
 def _main_measure(view: View) -> Measure:
     return LOSS if reports_its_loss(view.scenario) else MSE
+
+
+def _test_measure(view: View) -> Measure:
+    return TEST_LOSS if reports_its_loss(view.scenario) else TEST_MSE
 
 
 def _has_test_curve(view: View) -> bool:
@@ -53,8 +58,8 @@ def _measured(view: View, measure: Measure) -> Request[dict[str, float]]:
     names = [measure.name]
     if measure.accuracy in view.layout.measures:
         names.append(measure.accuracy)
-    rows = len(view.scenario.test if measure is TEST_MSE else view.scenario.data)
-    passes = len(names) if measure is LOSS else 1  # accuracy comes free with an MSE
+    rows = len(view.scenario.test if measure in (TEST_MSE, TEST_LOSS) else view.scenario.data)
+    passes = len(names) if measure in (LOSS, TEST_LOSS) else 1  # accuracy comes free with an MSE
     seconds = view.seconds_for(rows * passes)
     return Request(measure.name, view.key, seconds, lambda: {name: view.update[name] for name in names})
 
@@ -70,7 +75,7 @@ def _courses(view: View) -> dict[str, Course]:
             )
         courses["accent"] = Course("loss curve", view.timeline, LOSS.name, last)
     if _has_test_curve(view):
-        courses["good"] = Course("test curve", view.timeline, TEST_MSE.name, last)
+        courses["good"] = Course("test curve", view.timeline, _test_measure(view).name, last)
     return courses
 
 
@@ -78,7 +83,7 @@ def needs(view: View, width: int, height: int) -> Iterator[Request[Any]]:
     if view.is_whole:
         yield _measured(view, _main_measure(view))
         if _has_test_figure(view, height):
-            yield _measured(view, TEST_MSE)
+            yield _measured(view, _test_measure(view))
     last = view.last_whole
     if not last:
         return
@@ -126,14 +131,13 @@ def _figures(view: View, width: int, height: int) -> list[Line]:
     if _main_measure(view) is LOSS:
         first = _figure(view, LOSS, Span("all rows ", "accent"))
         second = [Span("running MSE ", "dim"), running]
-        test_label = "test MSE "
     else:
         first = [Span("running  ", "accent"), running]
         second = _figure(view, MSE, Span("all rows ", "dim"))
-        test_label = "test     "
     lines = [[*first, Span("   "), *second]] if width >= TWO_FIGURES_FROM else [first, second]
     if _has_test_figure(view, height):
-        lines.append(_figure(view, TEST_MSE, Span(test_label, "good" if _has_test_curve(view) else "dim")))
+        label = Span("test     ", "good" if _has_test_curve(view) else "dim")
+        lines.append(_figure(view, _test_measure(view), label))
     return lines
 
 

@@ -15,8 +15,6 @@ HINT = "After each update this shows the arithmetic for the selected weight. ↑
 QUICK_KINDS = ("net", "out", "error", "signal")  # they need no pass over the batch
 ESTIMATE_PASSES = 5  # that finite differences take
 ROOM_FOR_EARLIER = 4  # lines
-LEAST_SURENESS = 10  # an estimate counts where it is this many times its doubt
-LAST_DIGIT = 1e-9
 
 
 class _Worked(NamedTuple):
@@ -144,10 +142,7 @@ def _earlier(view: View, width: int, room: int) -> list[Line]:
 def _worked(view: View, calculation: Calculation, width: int) -> _Worked:
     equations = [equation_lines(equation, width) for equation in calculation.equations]
     if estimate := calculation.estimate:
-        is_exact_zero = (
-            estimate.value == calculation.equations[-1].result == 0 and estimate.doubt < LAST_DIGIT
-        )
-        is_sure = is_exact_zero or estimate.doubt * LEAST_SURENESS < abs(estimate.value)
+        is_sure = estimate.can_judge(calculation.equations[-1].result)
         _add_estimate(equations[-1], Span(calculation.estimate_text, "good" if is_sure else "dim"), width)
     # That the loss fell is no news, but why a weight stayed is.
     style = "dim" if view.step and view.step.kind == "loss_after" else "still"
