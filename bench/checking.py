@@ -7,7 +7,7 @@ import numpy as np
 from .history import mazur
 from .tools import command, report, seconds, written
 
-FIRST_SEED = 20_000  # lower ones were looked at while `check` was written
+FIRST_SEED = 30_000  # lower ones were looked at while `check` was written
 
 
 def run(folder) -> None:

@@ -12,11 +12,11 @@ from .rounding import Rounding, is_short
 from .run import Run, Track, state_part
 
 TWINS = 3
-MARGIN, MARGIN_BY_HAND = (
-    10.0,
-    2.0,
-)  # a program's errors are random; by hand the noise is already the worst case
+MARGIN = 10.0  # a program's errors are random
+MARGIN_BY_HAND = 2.0  # by hand the noise is already the worst case
 FIRST_STRETCH = 64
+SHORTEST_LEG = 32  # updates
+LEGS = 16  # in a long stretch
 LONGEST_MEMORY = 1000  # updates, of a running mean such as Adam's v
 
 
@@ -35,7 +35,7 @@ class Drift:
         """Go on from this state, which is a table of one line."""
         self.origin = done
         self.origin_state = state
-        self.done = self.stretch_end = done
+        self.done = self.leg_end = self.stretch_end = done
         self.fresh = 0.0
         self.centre.restart(done, state.middle[0])
         for twin in self.twins:
@@ -50,8 +50,10 @@ class Drift:
         while len(dones):
             if self.done == self.stretch_end:
                 self._begin_stretch(int(dones[0]))
-            within, dones = np.split(dones, [np.searchsorted(dones, self.stretch_end, "right")])
-            spread = self._spread(within if len(within) else np.array([self.stretch_end]))
+            elif self.done == self.leg_end:
+                self._begin_leg()
+            within, dones = np.split(dones, [np.searchsorted(dones, self.leg_end, "right")])
+            spread = self._spread(within if len(within) else np.array([self.leg_end]))
             parts += [spread] if len(within) else []
         states: Interval = joined(parts, axis=0)
         return states
@@ -67,10 +69,21 @@ class Drift:
         """Each stretch is half as long as all before it. The twins take its noise in one go."""
         count = max((self.done - self.origin) // 2, min(wanted - self.done, FIRST_STRETCH), 1)
         self.stretch_end = self.done + count
+        self.leg = count if self.rounding.is_by_hand else max(count // LEGS, SHORTEST_LEG)
+        self.leg_end = min(self.done + self.leg, self.stretch_end)
+        self.fresh = self._disturb(count)
+
+    def _begin_leg(self) -> None:
+        """A calm run forgets its noise. If it then turns unstable, it is the latest rounding that grows."""
+        self.leg_end = min(self.done + self.leg, self.stretch_end)
+        self._disturb(1)
+
+    def _disturb(self, count: int) -> float:
+        """Gives the twins the noise of so many updates, and returns its largest size."""
         noise = self._noise(count) * self.run.layout.free
-        self.fresh = float(noise.max())
         for twin in self.twins:
             twin.machine.memory.weight[:] += self._signs(noise)
+        return float(noise.max())
 
     def _noise(self, count: int) -> Floats:
         memory, scenario = self.centre.machine.memory, self.run.scenario

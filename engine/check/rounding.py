@@ -8,7 +8,7 @@ import numpy as np
 from ..common.arrays import Flags, Floats
 from ..model.scenario import Scenario
 from .claims import Claims
-from .interval import Interval, Numbers, where
+from .interval import Interval, Numbers, middle_of, where
 from .quantities import AFTER_THE_STEP, GIVEN
 from .replay import LayerPass
 
@@ -31,6 +31,7 @@ COARSEST_SHARE = 0.005  # three significant digits
 UNSEEN_DIGITS = 100  # people write down more digits than they carried: up to two
 LAST_DIGITS = 2.5  # so many in the last place is the usual rounding of a hand calculation
 _STAGES_OF_WEIGHTS = ("before", "share", "total", "decay", "grad", "m", "m_hat", "step")
+_SUMS = ("net", "paths", "total")
 _ROUNDED_STAGES = (
     *("x", "out", "target", "unit_loss", "slope", "signal", "running_mse", "mse", "test_mse"),
     *_STAGES_OF_WEIGHTS,
@@ -64,6 +65,8 @@ class Rounding:
             digit = self.weight_digit if stage in _STAGES_OF_WEIGHTS else self.unit_digit
             is_blurred = interval.radius > digit / 1000
             is_long = ~is_short(interval.middle, digit)
+            if stage in _SUMS and not (is_long | is_blurred).all():
+                is_long = is_long | _has_a_long_term(stage, layer, digit)
             # A weight is rounded once: as it is copied from the start, or else by way of its steps.
             is_rounded = is_long & ~is_blurred if stage == "before" else is_long | is_blurred
             radius = radius + is_rounded * digit * roundings
@@ -80,6 +83,17 @@ def _roundings(stage: str, layer: LayerPass) -> float:
     if stage in ("step", "m"):
         return 2.0 if stage == "m" or layer.train.momentum else 1.0  # the share that is kept, and the new one
     return float(stage in _ROUNDED_STAGES)
+
+
+def _has_a_long_term(stage: str, layer: LayerPass, digit: float) -> Flags:
+    """A sum may come out short by chance, though each of its terms had to be rounded."""
+    if stage == "net":
+        terms = np.einsum("...ri,...iu->...rui", middle_of(layer.inputs), middle_of(layer.weights))
+    elif stage == "paths":
+        terms = np.einsum("...ru,...iu->...riu", middle_of(layer.sent), middle_of(layer.through))
+    else:
+        terms = np.einsum("...ri,...ru->...iur", middle_of(layer.inputs), middle_of(layer.signal))
+    return np.asarray(~is_short(terms, digit).all(axis=-1))
 
 
 def is_short(values: Floats, digit: float) -> Flags:

@@ -27,5 +27,13 @@ def test_correct_work_is_never_called_wrong():
     assert score_correct(correct_by_hand(40)).misses == []
 
 
+def test_rounded_terms_may_miss_a_sum_that_happens_to_be_short():
+    assert score_correct(correct_by_hand(1, 20258)).misses == []
+
+
+def test_float32_may_part_from_a_calm_run_that_turns_unstable():
+    assert score_correct(correct_programs(1, "held_back", 20180)).misses == []
+
+
 def test_work_that_was_not_done_never_agrees():
     assert score_not_done(work_not_done(45)).misses == []
