@@ -16,7 +16,7 @@ from deltastep.engine.kernel import compiler
 # A small function stands in for the kernel, which takes seconds to compile.
 PROGRAM = """
 import sys, numba
-from deltastep.engine import cache
+from deltastep.engine.kernel import cache
 
 def double(x):
     return 2 * x
@@ -64,7 +64,7 @@ def test_without_numba_the_kernel_runs_as_python():
 
 def test_the_background_compiler_ends_with_its_parent():
     program = (
-        "import time; from deltastep.engine import compiler; "
+        "import time; from deltastep.engine.kernel import compiler; "
         "compiler._load = lambda: time.sleep(600); compiler.load_for_the_parent()"
     )
     with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE) as child:
