@@ -16,6 +16,7 @@ CHAPTERS: dict[str, tuple[str, ...]] = {
         "xor-perceptron",
         "xor-linear-stack",
         "xor-feature",
+        "xor-by-hand",
     ),
     "Backpropagation": (
         "mazur",
@@ -29,6 +30,7 @@ CHAPTERS: dict[str, tuple[str, ...]] = {
         "batches",
         "momentum",
         "decay",
+        "adam",
     ),
     "Classes and probabilities": (
         "cross-entropy",

@@ -1,7 +1,9 @@
 import itertools
 import math
 import re
+from statistics import NormalDist
 
+import numpy as np
 import pytest
 from helpers import CASES, neuron, random_scenario
 
@@ -11,6 +13,9 @@ from deltastep.engine.explain.calculation import Explainer
 
 FUNCTIONS = {"exp": math.exp, "ln": math.log, "tanh": math.tanh, "max": max}
 FUNCTIONS |= {"step": lambda net: float(net >= 0), "sign": lambda net: 1.0 if net >= 0 else -1.0}
+FUNCTIONS |= {"sqrt": math.sqrt, "sgn": lambda value: float(np.sign(value))}
+FUNCTIONS |= {"Φ": NormalDist().cdf, "φ": NormalDist().pdf}
+SIGNS = str.maketrans({"−": "-", "×": "*", "²": "**2", "^": "**"})
 NUMBER = re.compile(r"\d+(?:\.(\d+))?(?:e(-?\d+))?")
 
 
@@ -20,9 +25,8 @@ def half_a_digit(match):
 
 def assert_numbers_give_result(numbers, result):
     """Within what the rounding of the printed numbers can change."""
-    source, result = (
-        text.replace("−", "-").replace("×", "*").replace("²", "**2") for text in (numbers, result)
-    )
+    source = numbers.translate(SIGNS)
+    result = result.translate(SIGNS)
     value = eval(source, FUNCTIONS)
     nudged = [
         f"{source[: m.start()]}({m[0]} - {half_a_digit(m)}){source[m.end() :]}"
@@ -37,7 +41,9 @@ def printed_equations(update):
     return [line.split(" = ") for line in text.splitlines() if line.startswith("  ") and " = " in line]
 
 
-@pytest.mark.parametrize("source", ["mazur", "linear-neuron", "nine-by-eight", *CASES, *range(60)], ids=str)
+@pytest.mark.parametrize(
+    "source", ["mazur", "linear-neuron", "nine-by-eight", "adam", *CASES, *range(120)], ids=str
+)
 def test_each_printed_lines_numbers_give_its_result(source):
     scenario = load(
         random_scenario(source, widest=14 if source % 15 == 0 else 4) if isinstance(source, int) else source
@@ -48,6 +54,13 @@ def test_each_printed_lines_numbers_give_its_result(source):
             assert_numbers_give_result(numbers, result)
             checked += 1
     assert checked >= 5
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_reader_above_knows_every_function_that_is_printed(seed):
+    equations = printed_equations(Timeline(load(random_scenario(seed))).nearest(2))
+    printed = {name for sides in equations for name in re.findall(r"(\w+)\(", sides[-2])}
+    assert printed <= set(FUNCTIONS)
 
 
 @pytest.mark.parametrize("activation", ["sigmoid", "softmax"])

@@ -9,6 +9,9 @@ from textbook import Textbook
 
 from deltastep.engine import Timeline, load
 from deltastep.engine.analysis.expectations import check_expectations
+from deltastep.engine.kernel.activations import ACTIVATIONS
+from deltastep.engine.kernel.losses import LOSSES
+from deltastep.engine.kernel.optimizers import OPTIMIZERS
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
@@ -34,17 +37,42 @@ def test_gradients_match_finite_differences(seed):
         for book.values[name] in (value + nudge, value - nudge):
             losses.append(book.loss(book.batches()[0]))
         book.values[name] = value
-        decay = spec["train"].get("decay", 0) * value * (name in book.weight_names)
         assert update[f"grad_{name}"] == pytest.approx(
-            (losses[0] - losses[1]) / (2 * nudge) + decay, abs=1e-6
+            (losses[0] - losses[1]) / (2 * nudge) + book.penalty_gradient(name), abs=1e-6
         )
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_compiled_and_uncompiled_agree_to_the_bit(seed):
+BIT_FOR_BIT_SEEDS = range(160)
+OVERFLOWING_RATE = 1e80  # where Python's own functions would raise
+
+
+def bit_for_bit_scenario(seed):
     spec = random_scenario(seed, widest=19 if seed % 5 == 0 else 5)
-    # Every fourth run overflows, where Python's own functions would raise.
-    spec["train"] |= {"order": "shuffled"} | ({"rate": 1e80} if seed % 4 == 0 else {})
+    spec["train"]["order"] = "shuffled"
+    if seed % 4 == 0:
+        spec["train"]["rate"] = OVERFLOWING_RATE
+    return spec
+
+
+def test_the_bit_for_bit_test_draws_everything_that_is_declared():
+    specs = [bit_for_bit_scenario(seed) for seed in BIT_FOR_BIT_SEEDS]
+    specs = [spec for spec in specs if spec["train"]["rate"] != OVERFLOWING_RATE]
+    layers = [layer for spec in specs for layer in spec["layers"]]
+    trains = [spec["train"] for spec in specs]
+    assert {layer["activation"] for layer in layers} == set(ACTIVATIONS)
+    assert any("gain" in layer for layer in layers)
+    assert {train["loss"] for train in trains} == set(LOSSES)
+    assert {train.get("momentum_form") for train in trains if "momentum" in train} >= {"delta", "velocity"}
+    for optimizer in OPTIMIZERS:
+        keys = {key for train in trains if train["optimizer"] == optimizer.name for key in train}
+        assert keys >= {*optimizer.settings, "batch", "decay", "decay_biases", "l1", "schedule"}, (
+            optimizer.name
+        )
+
+
+@pytest.mark.parametrize("seed", BIT_FOR_BIT_SEEDS)
+def test_compiled_and_uncompiled_agree_to_the_bit(seed):
+    spec = bit_for_bit_scenario(seed)
 
     def run():
         timeline = Timeline(load(spec))

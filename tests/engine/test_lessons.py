@@ -30,6 +30,8 @@ SPOILERS = {
     "vanishing-gradients": "layers.2.weights=[[4]]",
     "batches": "train.batch=1",
     "momentum": "train.momentum=0",
+    "adam": "train.optimizer=rmsprop",
+    "xor-by-hand": "layers.1.threshold=[0.5, 2.5]",
     "decay": "train.decay=0",
     "cross-entropy": "train.loss=half_squared",
     "softmax": "layers.1.activation=sigmoid",
@@ -89,3 +91,4 @@ def test_what_the_notes_say_of_other_settings():
     squared = Timeline(load("cross-entropy", ["train.loss=half_squared"]))
     assert squared[1]["delta_w1"] == pytest.approx(0.0012, abs=5e-5)
     assert squared[-1]["accuracy"] == 0
+    assert Timeline(load("adam", ["train.optimizer=sgd"]))[-1]["mse"] > 1e100

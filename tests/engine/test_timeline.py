@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from helpers import AND, XOR, neuron, random_scenario
+from helpers import AND, XOR, neuron, random_scenario, takes
 
 from deltastep.engine import Timeline, load
 from deltastep.engine.common.expression import condition
@@ -23,7 +23,7 @@ def with_edits(seed):
         {"train.rate": 0.02},
         {"data.1.target.1": 0.5},
         {"data.1.x1": 0.0},
-        {"train.momentum": 0.3},
+        {"train.momentum": 0.3} if takes(spec["train"], "momentum") else {"train.decay": 0.05},
     ]
     return spec | {
         "edits": [{"after": rng.randrange(100), "set": change} for change in rng.sample(changes, seed % 4)]

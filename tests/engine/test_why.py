@@ -23,6 +23,7 @@ LESSONS = {
         "momentum",
         "cross-entropy",
         "softmax",
+        "adam",
     ],
     "not_linear": ["xor-failure", "xor-linear-stack", "changed-target"],
     "never_moves": ["zero-input", "decay"],
