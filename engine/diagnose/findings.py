@@ -57,7 +57,8 @@ def findings_of(search: Search, remedies: Sequence[Remedy]) -> list[Finding]:
     causes = [_without_remedy(search, symptom) for symptom in seen if _explains_the_error(symptom)]
     asides = [_without_remedy(search, symptom) for symptom in seen if not _explains_the_error(symptom)]
     if judge.case.has_learned:
-        return [*causes, *asides] or [Finding("learned", f"It has learned: {standing(judge.case.outcome)}.")]
+        opening = "Its given weights fit" if judge.case.train.is_forward_only else "It has learned"
+        return [*causes, *asides] or [Finding("learned", f"{opening}: {standing(judge.case.outcome)}.")]
     if judge.is_at_floor and causes:
         return [*causes, *asides]
     if is_good_enough and not any(finding.id == ContradictoryRows.id for finding in causes):
@@ -150,6 +151,8 @@ def _verdict(search: Search, id_: str, opening: str) -> Finding:
 
 
 def _all_tried(search: Search) -> str:
+    if not any(symptom.changes for symptom in search.symptoms):
+        return "There is no change to try."
     if not search.tried:
         return "No change could be tried within the limit on work."
     # The last change tried for each symptom is its boldest.

@@ -17,6 +17,7 @@ from .traits import BRAKES, Brake, stable_curvature_times_rate
 
 RISEN_TIMES = 1.1  # an error this far above its lowest so far has risen
 FALLING_SHARE = 0.98  # an error that ends below this share of its value at half time is still falling
+USUAL_GAIN_TIMES = 4  # books use gains within this factor of 1
 USUAL_RATES = (0.01, 0.1, 1.0)  # tried too, for a rate that is off by many powers of ten
 HIGHEST_RATE = 5.0
 FADED_RATE = 0.01  # a scheduled rate below this share of the first has faded away
@@ -141,7 +142,8 @@ class HeldBySetting(Evidence):
     value: float
 
     def words(self) -> str:
-        return f"A {self.brake.key} of {brief(self.value)} {self.brake.effect}."
+        article = "An" if self.brake.key == "l1" else "A"
+        return f"{article} {self.brake.key} of {brief(self.value)} {self.brake.effect}."
 
 
 @dataclass(frozen=True)
@@ -176,6 +178,17 @@ class HeldBySchedule(Evidence):
         return f"The schedule takes the rate from {brief(self.first_rate)} down to {brief(self.last_rate)}."
 
 
+@dataclass(frozen=True)
+class HeldByGain(Evidence):
+    id = "held_back"
+    place: int
+    gain: float
+
+    def words(self) -> str:
+        effect = "flattens" if self.gain < 1 else "steepens"
+        return f"A gain of {brief(self.gain)} {effect} the activation of layer {self.place + 1}."
+
+
 def _without(train: Training, key: str) -> tuple[str, ...]:
     if key in train.rule.needs:
         return f"train.{key}=", "train.optimizer="
@@ -208,6 +221,12 @@ def held_back(case: Case) -> list[Symptom]:
         is_far_down = case.end.rate < FADED_RATE * case.train.rate
         evidence = HeldBySchedule(schedule, case.train.rate, case.end.rate)
         found.append(Symptom(evidence, Strength.SEEN if is_far_down else Strength.GUESS, (fix,)))
+    for place, layer in enumerate(case.scenario.layers):
+        if layer.gain != 1:
+            fix = Change(f"give layer {place + 1} a gain of 1", (f"layers.{place + 1}.gain=",))
+            is_usual = 1 / USUAL_GAIN_TIMES <= layer.gain <= USUAL_GAIN_TIMES
+            strength = Strength.GUESS if is_usual else Strength.SEEN
+            found.append(Symptom(HeldByGain(place, layer.gain), strength, (fix,)))
     if case.train.freeze:
         fix = Change("freeze nothing", ("train.freeze=",))
         found.append(Symptom(HeldByFreezing(case.train.freeze), Strength.LIKELY, (fix,)))

@@ -148,6 +148,16 @@ def test_a_setting_that_is_to_blame_is_named(spec, wanted, change):
     assert findings(spec, first.settings)[0].id == "learned"
 
 
+def test_a_gain_is_blamed():
+    first = diagnose(Timeline(load("xor-hidden", ["layers.1.gain=0.0001"])))[0]
+    assert (first.id, "layers.1.gain=" in first.settings) == ("held_back", True)
+
+
+def test_a_network_that_only_runs_forward_is_not_said_to_learn():
+    assert "Its given weights fit" in command("why", "xor-by-hand").out
+    assert "limit on work" not in command("why", "xor-by-hand", "--set", "data.4.target=1").out
+
+
 def test_noise_is_no_fault_but_a_curve_is():
     rng = np.random.RandomState(0)
     x = rng.uniform(-1, 1, 100)
