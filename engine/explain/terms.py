@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..common.numbers import MINUS, show
@@ -29,6 +30,7 @@ class Symbol(NamedTuple):
     latex: str
 
 
+@lru_cache(maxsize=4096)  # each paint asks for the same ones
 def symbol(name: str) -> Symbol:
     """`out_h1` has h1 as its subscript, and `w5` has 5."""
     if match := re.fullmatch(r"([a-z]+)_(.+)", name):

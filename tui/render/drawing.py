@@ -1,9 +1,11 @@
 """Lines of styled text, which is all that a pane produces. Text here is never read as markup."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from rich.cells import cell_len, chop_cells, set_cell_size
+from rich import cells
+from rich.cells import chop_cells, set_cell_size
 
 from deltastep.engine.common.numbers import show
 
@@ -12,6 +14,9 @@ DECIMALS = range(3, 10)
 WHOLE_WIDTH = 3  # before the point, with the sign
 NUMBER_MARGIN = 5  # what a column of numbers takes beyond its decimals
 SHORTEST_SQUEEZED = 4
+
+# A paint measures a thousand spans, mostly the same as in the last one.
+cell_len = lru_cache(maxsize=4096)(cells.cell_len)
 
 
 class Span(NamedTuple):
