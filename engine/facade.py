@@ -1,4 +1,4 @@
-"""All that `tui/` uses of the engine, apart from `common`, `check` and `diagnose`. It is not public.
+"""All that `tui/` uses of the engine, apart from `common`, `checking` and `diagnose`. It is not public.
 
 Each name is imported on first use, so that a command or the first frame waits only for what it needs.
 """

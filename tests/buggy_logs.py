@@ -7,7 +7,7 @@ import numpy as np
 from textbook import Textbook
 
 from deltastep.engine import Timeline, load
-from deltastep.engine.check import check, sheets_in, wording
+from deltastep.engine.checking import check, sheets_in, wording
 
 BUGS = [
     "updated_weights",

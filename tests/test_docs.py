@@ -9,7 +9,7 @@ import pytest
 from helpers import TESTS, command
 
 from deltastep.engine import load
-from deltastep.engine.check.causes import CATALOGUE
+from deltastep.engine.checking.causes import CATALOGUE
 from deltastep.engine.files.reading import schema
 from deltastep.tui.app.app import DeltastepApp
 from deltastep.tui.state.actions import ACTIONS

@@ -9,7 +9,7 @@ from textbook import Textbook
 from vectorised import BUGS as ARRAY_BUGS
 from vectorised import problem, train
 
-from deltastep.engine.check import report, wording
+from deltastep.engine.checking import report, wording
 from deltastep.engine.files.bundled import bundled_path
 
 

@@ -6,7 +6,7 @@ from buggy_logs import causes, verdict_on
 from helpers import command, random_scenario
 from textbook import Textbook
 
-from deltastep.engine.check import wording
+from deltastep.engine.checking import wording
 
 SETTINGS = {
     "sgd": {},

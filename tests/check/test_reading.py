@@ -9,8 +9,8 @@ from textbook import Textbook
 from vectorised import problem, train
 
 from deltastep.engine import InputError
-from deltastep.engine.check import report
-from deltastep.engine.check.rounding import Allowance
+from deltastep.engine.checking import report
+from deltastep.engine.checking.rounding import Allowance
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from textbook import Textbook
 from vectorised import problem, train
 
 from deltastep.engine import Timeline, load
-from deltastep.engine.check import report
+from deltastep.engine.checking import report
 from deltastep.engine.files.bundled import bundled_path
 
 FAULTS = TESTS / "faults/check"

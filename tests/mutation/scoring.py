@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 
 from deltastep.engine import Timeline, load
-from deltastep.engine.check import check, report, sheets_in
+from deltastep.engine.checking import check, report, sheets_in
 
 from .logs import Form, every_update
 from .mutants import Case

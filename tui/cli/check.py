@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from deltastep.engine.check import check as check_numbers
-from deltastep.engine.check import lines_in, report, sheets_in
+from deltastep.engine.checking import check as check_numbers
+from deltastep.engine.checking import lines_in, report, sheets_in
 from deltastep.engine.common.errors import InputError
 from deltastep.engine.common.numbers import MOST_UPDATES
 from deltastep.engine.facade import Timeline, printable

@@ -20,7 +20,7 @@ from .cursor import Cursor, Position
 from .playback import Playback
 
 if TYPE_CHECKING:
-    from deltastep.engine.check import Verdict
+    from deltastep.engine.checking import Verdict
 
 MOST_JUMPS = 100  # that can be undone
 # A move this quick or this near is a step: keys that come meanwhile add to it, and do not cancel it.

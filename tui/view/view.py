@@ -25,7 +25,7 @@ from .selection import Selection
 from .status import Status
 
 if TYPE_CHECKING:
-    from deltastep.engine.check import Verdict
+    from deltastep.engine.checking import Verdict
 
 LIT_ABOVE = 0.5  # a cell of a grid, whether its inputs are 0 and 1 or −1 and 1
 

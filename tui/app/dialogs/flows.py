@@ -28,7 +28,7 @@ from .help import keys_text
 from .screens import NEWLINE, Choice, Dialog, Prompt, Reader
 
 if TYPE_CHECKING:
-    from deltastep.engine.check import Verdict
+    from deltastep.engine.checking import Verdict
     from deltastep.engine.diagnose import Finding
 
 # Completion knows this many names, so that a dialog opens at once on a large network.
@@ -155,7 +155,7 @@ class Dialogs(FileDialogs):
         )
 
     def _check(self, pasted: str = "") -> Dialog:
-        from deltastep.engine.check import check, lines_in, report, sheets_in
+        from deltastep.engine.checking import check, lines_in, report, sheets_in
 
         session = self.session
         timeline = session.timeline
@@ -199,7 +199,7 @@ class Dialogs(FileDialogs):
 
     def _read(self) -> Dialog | None:
         if verdict := self.session.verdict:
-            from deltastep.engine.check import report
+            from deltastep.engine.checking import report
 
             return Reader("Your numbers", Content("\n".join(report.lines(verdict))))
         text = note_of(view_of(self.changes)).text
