@@ -13,6 +13,7 @@ from ..model.scenario import Scenario
 from .bundled import bundled_path, course
 from .reading import tree
 from .reading.build import build
+from .reading.npy import ArrayFiles
 from .reading.schema import FORMAT, DataFileSpec, ScenarioSpec
 from .reading.text import printable, read_text
 from .reading.validation import Report, validate
@@ -60,7 +61,9 @@ def with_settings(scenario: Scenario, settings: Iterable[str]) -> Scenario:
     source = replace(scenario.source, settings=scenario.source.settings + settings)
     report = Report(_with_checked_rows(keys, reading), _file(source))
     spec = validate(report)
-    return _remembering(build(spec, source, report, _same_dataset(scenario, reading.spec, spec)), keys, spec)
+    files = ArrayFiles(source.folder, reading.arrays)
+    built = build(spec, source, report, files, _same_dataset(scenario, reading.spec, spec))
+    return _remembering(built, keys, spec, files)
 
 
 def edits_setting(edits: Iterable[Edit]) -> str:
@@ -88,8 +91,9 @@ def _with_checked_rows(keys: tree.Keys, reading: Reading) -> tree.Keys:
     quick.places = keys.places
     for name in ("data", "test"):
         key = tree.key_in(keys, name)
-        if isinstance(keys.get(key), list) and keys[key] is reading.keys.get(key):
-            quick[key] = getattr(reading.spec, name)
+        checked = getattr(reading.spec, name)
+        if keys.get(key) and keys[key] is reading.keys.get(key) and not isinstance(checked, DataFileSpec):
+            quick[key] = checked
     return quick
 
 
@@ -106,8 +110,8 @@ def _same_dataset(scenario: Scenario, old: ScenarioSpec, new: ScenarioSpec) -> D
     return None
 
 
-def _remembering(scenario: Scenario, keys: tree.Keys, spec: ScenarioSpec) -> Scenario:
-    return replace(scenario, reading=Reading(keys, spec, scenario.train, scenario.edits))
+def _remembering(scenario: Scenario, keys: tree.Keys, spec: ScenarioSpec, files: ArrayFiles) -> Scenario:
+    return replace(scenario, reading=Reading(keys, spec, scenario.train, scenario.edits, files.used))
 
 
 def _file(source: Source) -> str:
@@ -127,7 +131,8 @@ def _from_tree(parsed: Any, source: Source, problems: list[Problem]) -> Scenario
     report = Report(parsed, _file(source), problems)
     _refuse_a_newer_format(report)
     spec = validate(report)
-    return _remembering(build(spec, source, report), parsed, spec)
+    files = ArrayFiles(source.folder, {})
+    return _remembering(build(spec, source, report, files), parsed, spec, files)
 
 
 def _refuse_a_newer_format(report: Report) -> None:

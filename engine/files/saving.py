@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ..common.errors import InputError, Problem
 from ..model.parts import Source
@@ -12,6 +13,7 @@ from .bundled import bundled_path
 from .loading import from_text
 from .reading import tree
 from .reading.text import printable, read_text
+from .writing.array_files import arrays_beside
 from .writing.comparing import first_difference
 from .writing.contents import contents, path_from
 from .writing.files import Encoding, bytes_at, replacing
@@ -30,9 +32,12 @@ class WouldOverwrite(InputError):
 
 def as_bytes(scenario: Scenario, folder: Path) -> bytes:
     """The scenario's file as it would be in this folder, unchecked."""
-    encoding = Encoding.of(scenario.source)
-    wanted = contents(scenario, folder)
-    return encoding.encode(spliced(scenario.source.text, wanted, is_unicode=encoding.is_unicode))
+    return _encoded(scenario.source, contents(scenario, folder))
+
+
+def _encoded(source: Source, wanted: dict[str, Any]) -> bytes:
+    encoding = Encoding.of(source)
+    return encoding.encode(spliced(source.text, wanted, is_unicode=encoding.is_unicode))
 
 
 def save(scenario: Scenario, path: Path, *, only_over: Collection[bytes | None] | None = None) -> Scenario:
@@ -41,13 +46,14 @@ def save(scenario: Scenario, path: Path, *, only_over: Collection[bytes | None] 
     With `only_over`, a file that is there already must hold one of those contents.
     """
     _refuse_protected(scenario, path)
-    raw = as_bytes(scenario, path.parent)
-    with replacing(path, raw) as draft:
-        saved = _confirmed(scenario, path, draft, raw)
-        # Last of all, so that next to no time passes between the look and the replacement.
-        found = bytes_at(path)
-        if only_over is not None and found is not None and found not in only_over:
-            raise WouldOverwrite(path, found)
+    with arrays_beside(path, contents(scenario, path.parent), scenario) as wanted:
+        raw = _encoded(scenario.source, wanted)
+        with replacing(path, raw) as draft:
+            saved = _confirmed(scenario, path, draft, raw)
+            # Last of all, so that next to no time passes between the look and the replacement.
+            found = bytes_at(path)
+            if only_over is not None and found is not None and found not in only_over:
+                raise WouldOverwrite(path, found)
     return saved
 
 
@@ -55,7 +61,7 @@ def _refuse_protected(scenario: Scenario, path: Path) -> None:
     resolved = Path(os.path.realpath(path))
     if resolved == bundled_path(resolved.stem):
         raise InputError("That is a bundled lesson. Save your copy under another name.")
-    if scenario.dataset and scenario.dataset.has_file and resolved == scenario.dataset.path.resolve():
+    if any(resolved == file.resolve() for file in scenario.data_files):
         raise InputError("That is the scenario's data file. Save under another name.")
 
 
@@ -74,7 +80,7 @@ def _confirmed(scenario: Scenario, path: Path, draft: Path, raw: bytes) -> Scena
     )
     if difference:
         cause = f"Nothing was saved, as the file would open with another {difference} than the one in use."
-        if scenario.dataset and scenario.dataset.has_file:
+        if scenario.data_files:
             cause += " Has the data file changed?"
         raise InputError(cause)
     return saved

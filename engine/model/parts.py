@@ -182,6 +182,11 @@ class Source:
     settings: tuple[str, ...] = ()  # KEY=VALUE overrides
     raw: bytes | None = field(default=None, repr=False)  # the file as it was read
 
+    @property
+    def folder(self) -> Path:
+        """Where the paths in the scenario start from."""
+        return self.path.parent if self.path else Path()
+
 
 @dataclass(frozen=True, eq=False)
 class Reading:
@@ -191,3 +196,4 @@ class Reading:
     spec: Any  # the same, checked
     train: Training
     edits: tuple[Edit, ...]
+    arrays: Mapping[Path, Floats]  # what its .npy files held

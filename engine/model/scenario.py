@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,13 @@ class Scenario:
     @cached_property
     def layout(self) -> Layout:
         return Layout(self.inputs, self.layers, self.train, self.data, self.test)
+
+    @property
+    def data_files(self) -> list[Path]:
+        """The files that it names: a table, and arrays."""
+        tables = [self.dataset.path] if self.dataset and self.dataset.has_file else []
+        arrays = self.reading.arrays if self.reading else {}
+        return [*tables, *arrays]
 
     @property
     def given_inputs(self) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from .changes import Changes, with_advice
 from .merging import fitted, merged_breakpoints, merged_edits
 from .selecting import select_again
 
-Stamp = list[tuple[int, int] | None]  # the time and size of the scenario's file and of its data file
+Stamp = list[tuple[int, int] | None]  # the time and size of the scenario's file and of its data files
 
 
 def _stamp(scenario: Scenario) -> Stamp:
@@ -25,8 +25,7 @@ def _stamp(scenario: Scenario) -> Stamp:
             return None
         return status.st_mtime_ns, status.st_size
 
-    data_file = scenario.dataset.path if scenario.dataset and scenario.dataset.has_file else None
-    return [of(path) for path in (scenario.source.path, data_file) if path]
+    return [of(path) for path in (scenario.source.path, *scenario.data_files) if path]
 
 
 class ScenarioFile:

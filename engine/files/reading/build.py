@@ -1,11 +1,9 @@
 """Builds a Scenario from a checked file, and finds what does not fit together."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,50 +11,64 @@ import numpy as np
 from ...common.arrays import frozen_array
 from ...common.errors import InputError, counted, did_you_mean, quoted
 from ...common.expression import Expression, condition, formula
-from ...common.numbers import MOST_UPDATES, read_count, typed
+from ...common.numbers import MOST_UPDATES, read_count
 from ...kernel.activations import ACTIVATIONS
 from ...model.dataset import Dataset
 from ...model.edits import checked_edit
 from ...model.layout import PARAMETER
-from ...model.parts import Expectation, Layer, Normal, Rows, Source, Start, Uniform
+from ...model.parts import Expectation, Layer, Rows, Source, Start, Uniform
 from ...model.scenario import Scenario
-from .schema import DataFileSpec, LayerSpec, RandomSpec, RowSpec, ScenarioSpec
+from .npy import ArrayFiles
+from .rows import RowReader, refuse_spaced_numbers
+from .schema import DataFileSpec, LayerSpec, ScenarioSpec
+from .starts import doubt_square_files, start_of
 from .text import one_line
 from .training import training_of
 from .tree import key_in
 from .validation import Report
 
 MOST_PARAMETERS = 1_000_000
-LONGEST_EXAMPLE = 16  # weights, in a hint
 
 
-def build(spec: ScenarioSpec, source: Source, report: Report, dataset: Dataset | None = None) -> Scenario:
+def build(
+    spec: ScenarioSpec, source: Source, report: Report, files: ArrayFiles, dataset: Dataset | None = None
+) -> Scenario:
     """`dataset` is the data file's rows, where they have been read already."""
     last = spec.layers[-1]
     outputs = _count(last)
+    if outputs > MOST_PARAMETERS:  # before any room is made for their targets
+        report.add(["layers"], f"The network has more parameters than the limit of {MOST_PARAMETERS:,}.")
+        report.stop_if_any()
     if isinstance(spec.data, DataFileSpec) and spec.scale != "none":
         report.add(["scale"], "This is for typed rows. With a data file, write it as data.scale.")
+    if isinstance(spec.data, DataFileSpec) and spec.data.file.lower().endswith(".npy"):
+        report.add(["data"], "For arrays write data: {x: {file: X.npy}, target: {file: y.npy}}")
+        report.stop_if_any()
     if isinstance(spec.data, DataFileSpec) and dataset is None:
         from .data_file import read_dataset
 
-        folder = source.path.parent if source.path else Path()
         with report.at("data", "file"):
-            dataset = read_dataset(spec.data, folder, last, report)
+            dataset = read_dataset(spec.data, source.folder, last, report)
         if dataset is None:
             report.stop_if_any()
-    given = dataset.inputs if dataset else tuple(f"x{i + 1}" for i in range(_usual_width(spec)))
+    data_reader = RowReader("data", outputs, files, report)
+    if dataset:
+        given = dataset.inputs
+    else:
+        data = data_reader.read(spec.data, named=len(spec.inputs))
+        given = tuple(f"x{i + 1}" for i in range(data.x.shape[1]))
     if spec.inputs and len(spec.inputs) != len(given):
         report.add(
             ["inputs"], f"It has {counted(len(spec.inputs), 'name')} for {counted(len(given), 'input')}."
         )
     if len(given) == 1 and not dataset and not spec.inputs and not isinstance(spec.layers[0].weights, list):
-        _refuse_spaced_numbers(report)
+        refuse_spaced_numbers(report)
     given = tuple(spec.inputs) if len(spec.inputs) == len(given) else given
     if spec.grid and len(given) % spec.grid:
         report.add(["grid"], f"{counted(len(given), 'input')} do not fill rows of {spec.grid}.")
 
     inputs = (*given, *spec.features)
-    layers = _layers(spec, len(inputs), report)
+    layers = _layers(spec, len(inputs), files, report)
     train = training_of(spec.train, report)
     nothing = Rows(frozen_array(np.zeros((0, len(inputs)))), frozen_array(np.zeros((0, outputs))))
     scenario = Scenario(
@@ -68,12 +80,13 @@ def build(spec: ScenarioSpec, source: Source, report: Report, dataset: Dataset |
         if spec.test and len(scenario.test):
             report.add(["test"], "Test rows come from here or from data.test, not from both.")
     else:
-        scenario = replace(scenario, data=_rows(scenario, spec.data, "data", report))
+        scenario = replace(scenario, data=data_reader.with_features(data, scenario))
         if spec.scale != "none" and not report.problems:
             dataset = Dataset.of_typed_rows(given, scenario.data, spec.scale)
             scenario = scenario.with_dataset(dataset)
     if spec.test:
-        test = _rows(scenario, spec.test, "test", report)
+        test_reader = RowReader("test", outputs, files, report)
+        test = test_reader.with_features(test_reader.read(spec.test, len(given)), scenario)
         scenario = replace(scenario, test=test, typed_test=test if dataset else None)
         scenario = scenario.with_dataset(dataset) if dataset else scenario
     _check_whole(scenario, report)
@@ -86,25 +99,7 @@ def _count(layer: LayerSpec) -> int:
     return int(layer.units) if isinstance(layer.units, int) else len(layer.units)
 
 
-def _refuse_spaced_numbers(report: Report) -> None:
-    """100 200 is one number with its thousands set apart, unless every row looks like several."""
-    rows = report.tree[key_in(report.tree, "data")]
-    inputs = [row[key_in(row, "x")] if isinstance(row, dict) else None for row in rows]
-    texts = [str(x[0] if isinstance(x, list) else x) for x in inputs]
-    if all(re.fullmatch(r"[-+−]?[0-9]{1,3}( [1-9][0-9]{2})+", text) for text in texts):
-        several, one = texts[0].replace(" ", ", "), texts[0].replace(" ", "")
-        report.add(
-            ["data", 0, "x"], f"{quoted(texts[0])} could mean [{several}] or {one}. Write one of those."
-        )
-
-
-def _usual_width(spec: ScenarioSpec) -> int:
-    """The number of inputs. A row that differs from the names or from most rows is the one at fault."""
-    widths = Counter(len(row.x) for row in spec.data)
-    return len(spec.inputs) if len(spec.inputs) in widths else widths.most_common(1)[0][0]
-
-
-def _layers(spec: ScenarioSpec, inputs: int, report: Report) -> tuple[Layer, ...]:
+def _layers(spec: ScenarioSpec, inputs: int, files: ArrayFiles, report: Report) -> tuple[Layer, ...]:
     sizes = [inputs, *map(_count, spec.layers)]
     total = sum(
         sources * units + (0 if layer.bias == "none" else 1 if layer.shared_bias else units)
@@ -138,10 +133,10 @@ def _layers(spec: ScenarioSpec, inputs: int, report: Report) -> tuple[Layer, ...
             fault("shared_bias", "There is no bias to share.")
         weights: Start = 0.0 if len(spec.layers) == 1 else Uniform.glorot(sources, units)
         if layer.weights is not None:
-            weights = _start(layer.weights, (units, sources), partial(fault, "weights"))
+            weights = start_of(layer.weights, (units, sources), files, partial(fault, "weights"))
         key, given = ("bias", layer.bias) if layer.threshold is None else ("threshold", layer.threshold)
         shape = (1 if layer.shared_bias else units,)
-        bias = None if given == "none" else _start(given or 0.0, shape, partial(fault, key))
+        bias = None if given == "none" else start_of(given or 0.0, shape, files, partial(fault, key))
         fires = layer.at_zero == "fire"
         layers.append(
             Layer(
@@ -155,53 +150,12 @@ def _layers(spec: ScenarioSpec, inputs: int, report: Report) -> tuple[Layer, ...
                 layer.gain,
             )
         )
+    doubt_square_files(spec.layers, sizes, files, report)
     return tuple(layers)
 
 
 def _fault(report: Report, layer: int, key: str, cause: str, *deeper: int) -> None:
     report.add(["layers", layer, key, *deeper], cause)
-
-
-def _start(given: Any, shape: tuple[int, ...], fault: Callable[..., None]) -> Start:
-    if isinstance(given, RandomSpec):
-        if (given.uniform is None) == (given.normal is None):
-            fault("Give either uniform: [low, high] or normal: sd.")
-        elif given.uniform and not 0 <= given.uniform[1] - given.uniform[0] < 1e300:
-            fault("uniform takes [low, high], with the low end first and a finite range.")
-        elif given.uniform:
-            return Uniform(*given.uniform)
-        return Normal(min(given.normal or 0.0, 1e300))
-    if given == "glorot":
-        return Uniform.glorot(inputs=shape[1], units=shape[0])
-    if given == "he":
-        return Normal.he(inputs=shape[1])
-    if not isinstance(given, list):
-        return 0.0 if given == "zeros" else float(given)
-    if len(shape) == 1:
-        if len(given) == shape[0]:
-            return frozen_array(given)
-        fault(f"It has {counted(len(given), 'number')}, and the layer needs {shape[0]:,}.")
-        return 0.0
-    units, sources = shape
-    if units == 1 and len(given) == sources and all(len(row) == 1 for row in given):
-        given = [[row[0] for row in given]]  # one unit's weights, without the outer brackets
-    wrong = [place for place, row in enumerate(given) if len(row) != sources]
-    if len(given) != units:
-        need = (
-            f"{counted(units, 'row')} (one for each unit) of "
-            f"{counted(sources, 'number')} (one for each input)"
-        )
-        flat = [number for row in given for number in row]
-        example = ""
-        if len(flat) == units * sources <= LONGEST_EXAMPLE:
-            is_transposed = len(given) == sources and all(len(row) == units for row in given)
-            matrix = np.transpose(given) if is_transposed else np.reshape(flat, shape)
-            rows = ", ".join(f"[{', '.join(map(typed, row))}]" for row in matrix)
-            example = f" Did you mean [{rows}]?"
-        fault(f"It has {counted(len(given), 'row')}, and the layer needs {need}.{example}")
-    for place in wrong if len(given) == units else []:
-        fault(f"It has {counted(len(given[place]), 'weight')} for {counted(sources, 'input')}.", place)
-    return 0.0 if wrong or len(given) != units else frozen_array(given)
 
 
 def _features(spec: ScenarioSpec, given: Sequence[str], report: Report) -> dict[str, Expression]:
@@ -218,27 +172,6 @@ def _features(spec: ScenarioSpec, given: Sequence[str], report: Report) -> dict[
             features[name] = formula(text, resolve)
         known[name.lower()] = name
     return features
-
-
-def _rows(scenario: Scenario, rows: Sequence[RowSpec], key: str, report: Report) -> Rows:
-    inputs, outputs = len(scenario.given_inputs), len(scenario.layers[-1].units)
-    for place, row in enumerate(rows):
-        if len(row.x) != inputs:
-            report.add(
-                [key, place, "x"], f"It has {counted(len(row.x), 'number')} for {counted(inputs, 'input')}."
-            )
-        if row.target is None and key == "data":
-            report.add([key, place], "'target' is missing.")
-        elif row.target is not None and len(row.target) != outputs:
-            cause = f"It has {counted(len(row.target), 'number')} for {counted(outputs, 'output unit')}."
-            report.add([key, place, "target"], cause)
-    if len(rows) * (len(scenario.inputs) + outputs) > 50 * MOST_PARAMETERS:
-        report.add([key], "These rows and their features are more than 50,000,000 numbers.")
-        report.stop_if_any()
-    x = np.array([row.x if len(row.x) == inputs else np.ones(inputs) for row in rows])
-    missing = np.full(outputs, np.nan)
-    targets = [row.target if row.target and len(row.target) == outputs else missing for row in rows]
-    return Rows(scenario.with_features(x), frozen_array(targets))
 
 
 def _check_whole(scenario: Scenario, report: Report) -> None:
@@ -264,7 +197,9 @@ def _check_whole(scenario: Scenario, report: Report) -> None:
                 path, f"{quoted(name)} already names another value. Call the input {quoted('x_' + name)}."
             )
     for key, rows in (("data", scenario.data), ("test", scenario.test)):
-        for row, column in np.argwhere(~np.isfinite(rows.x))[:1].tolist():
+        is_finite = np.isfinite(rows.x)
+        if not is_finite.all():
+            row, column = divmod(int(np.argmin(is_finite)), len(scenario.inputs))
             name = scenario.inputs[column]
             path = ["features", name] if name in scenario.features else [key]
             report.add(path, f"{quoted(name)} is not a finite number on {key} row {row + 1:,}.")
@@ -274,7 +209,10 @@ def _check_whole(scenario: Scenario, report: Report) -> None:
                 ["train", "loss"], f"cross_entropy needs softmax or sigmoid outputs, not {last.activation}."
             )
         for row in np.flatnonzero((np.abs(scenario.data.targets - 0.5) > 0.5).any(axis=1))[:1].tolist():
-            report.add(["data", row, "target"], "With cross_entropy a target must be from 0 to 1.")
+            cause = "With cross_entropy a target must be from 0 to 1."
+            if not isinstance(report.tree[key_in(report.tree, "data")], list):
+                cause += f" That of row {row + 1:,} is not."
+            report.add(["data", row, "target"], cause)
 
 
 def _with_named_parts(scenario: Scenario, spec: ScenarioSpec, report: Report) -> Scenario:

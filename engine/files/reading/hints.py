@@ -99,6 +99,12 @@ def form_of(key: str) -> str:
     return f"Write it as in {_FORMS[key]}" if key in _FORMS else ""
 
 
+def for_array_file(value: Any) -> str:
+    """For the name of a .npy file where numbers are needed."""
+    is_file = isinstance(value, str) and value.lower().endswith(".npy")
+    return f"Write it as in {{file: {_as_typed(value)}}}" if is_file else ""
+
+
 def for_unknown_key(key: str, value: Any, known: list[str]) -> str:
     if ":" in key:
         return "Put a space after the colon."

@@ -1,6 +1,8 @@
 """The keys of a scenario file and the kinds of their values. The JSON Schema is generated from these."""
 
 from collections.abc import Iterable
+from functools import reduce
+from operator import or_
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -9,19 +11,22 @@ from pydantic import (
     ConfigDict,
     Discriminator,
     Field,
+    InstanceOf,
     Tag,
     WithJsonSchema,
     model_validator,
 )
+from pydantic.json_schema import SkipJsonSchema
 
 from ...common.errors import InputError, listed, quoted
 from ...common.numbers import read_count, read_number
 from ...kernel.activations import ACTIVATIONS
 from ...kernel.losses import LOSSES
+from ...kernel.memory import USUAL_TUNING
 from ...kernel.optimizers import OPTIMIZERS
 from .editor_schema import COUNT, NUMBER, as_people_type, count_or, limits_of
 from .text import one_line
-from .tree import plain_word
+from .tree import Array, plain_word
 
 FORMAT = 1
 
@@ -45,18 +50,29 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
-def _form(value: Any) -> str:
-    return "<keys>" if isinstance(value, dict) else "<list>" if isinstance(value, list) else "<one>"
+def _forms(value: Any) -> list[str]:
+    """The forms that a value may be in, with the most particular first."""
+    if isinstance(value, Array):
+        return ["array"]
+    if isinstance(value, AllRowsSpec):  # checked already
+        return ["rows"]
+    if not isinstance(value, dict):
+        return ["list" if isinstance(value, list) else "one"]
+    keys = {plain_word(key) for key, item in value.items() if item is not None}
+    if "file" in keys:
+        return ["file", "keys"]
+    return ["rows", "keys"] if "x" in keys else ["keys", "file", "rows"]
 
 
 def _either(**forms: Any) -> Any:
-    """A value written as one thing, a list or keys. Only the form that was used reports errors."""
+    """A value that may be written in several forms. Only the one that was used reports errors."""
+
+    def tag_of(value: Any) -> str:
+        used = next((form for form in _forms(value) if form in forms), next(iter(forms)))
+        return f"<{used}>"
+
     choices = [Annotated[kind, Tag(f"<{form}>")] for form, kind in forms.items()]
-    union = choices[0] | choices[1] if len(choices) == 2 else choices[0] | choices[1] | choices[2]
-    first = f"<{next(iter(forms))}>"
-    return Annotated[
-        union, Discriminator(lambda value: _form(value) if _form(value)[1:-1] in forms else first)
-    ]
+    return Annotated[reduce(or_, choices), Discriminator(tag_of)]
 
 
 def _number_or(word: str, read: Any = read_number, others: tuple[str, ...] = ()) -> BeforeValidator:
@@ -124,6 +140,16 @@ class RandomSpec(Section):
     normal: Number | None = _about("The standard deviation", None, ge=0)
 
 
+class ArrayFileSpec(Section):
+    file: Text = _about("A .npy file, relative to the scenario")
+
+
+class WeightsFileSpec(ArrayFileSpec):
+    rows: Annotated[Literal["units", "inputs"], _WORD] | None = _about(
+        "What the file has a row for. By default its shape decides, and a square one has units.", None
+    )
+
+
 def _one_of(names: Iterable[str]) -> Any:
     return Annotated[Literal[tuple(dict.fromkeys(names))], _WORD]
 
@@ -131,6 +157,7 @@ def _one_of(names: Iterable[str]) -> Any:
 ActivationName: Any = _one_of(ACTIVATIONS)
 LossName: Any = _one_of(LOSSES)
 OptimizerName: Any = _one_of(optimizer.name for optimizer in OPTIMIZERS)
+FromPython: Any = SkipJsonSchema[InstanceOf[Array]]
 Share: Any = Annotated[Number, Field(ge=0, lt=1)]
 UnitsForm: Any = _either(
     one=Annotated[Count, Field(ge=1), WithJsonSchema(COUNT | limits_of({"ge": 1}))],
@@ -140,11 +167,12 @@ WeightsForm: Any = _either(
     one=Annotated[Literal["zeros", "glorot", "he"] | Number, _number_or("zeros", others=("glorot", "he"))],
     list=list[Numbers],
     keys=RandomSpec,
+    file=WeightsFileSpec,
+    array=FromPython,
 )
-BiasForm: Any = _either(
-    one=Annotated[Literal["none"] | Number, _number_or("none")], list=list[Number], keys=RandomSpec
-)
-ThresholdForm: Any = _either(one=Number, list=list[Number], keys=RandomSpec)
+_FOR_EACH_UNIT = {"list": list[Number], "keys": RandomSpec, "file": ArrayFileSpec, "array": FromPython}
+BiasForm: Any = _either(one=Annotated[Literal["none"] | Number, _number_or("none")], **_FOR_EACH_UNIT)
+ThresholdForm: Any = _either(one=Number, **_FOR_EACH_UNIT)
 
 
 class LayerSpec(Section):
@@ -152,9 +180,10 @@ class LayerSpec(Section):
     activation: ActivationName = "linear"
     gain: Number = _about("out = activation(gain * net)", 1, gt=0)
     weights: WeightsForm = _about(
-        "A row for each unit, or zeros, glorot, he, {uniform: [low, high]} or {normal: sd}", None
+        "A row for each unit, or zeros, glorot, he, {uniform: [low, high]}, {normal: sd} or {file: W1.npy}",
+        None,
     )
-    bias: BiasForm = _about("A number for every unit, a list, a random form, or none", None)
+    bias: BiasForm = _about("A number for every unit, a list, a random form, {file: b1.npy}, or none", None)
     shared_bias: bool = _about("One bias for the whole layer", False)
     threshold: ThresholdForm = _about("In place of bias: net = sum of w*x - threshold", None)
     at_zero: Annotated[Literal["fire", "rest"], _WORD] = _about("What step and sign do at net = 0", "fire")
@@ -183,10 +212,13 @@ class TrainSpec(Section):
         "velocity is PyTorch's form", "delta"
     )
     betas: list[Share] = _about(
-        "Adam's shares of m and v that are kept", [0.9, 0.999], min_length=2, max_length=2
+        "Adam's shares of m and v that are kept",
+        [USUAL_TUNING.beta1, USUAL_TUNING.beta2],
+        min_length=2,
+        max_length=2,
     )
-    alpha: Number = _about("RMSProp's share of v that is kept", 0.99, ge=0, lt=1)
-    eps: Number = _about("Added to the square root of v", 1e-8, gt=0)
+    alpha: Number = _about("RMSProp's share of v that is kept", USUAL_TUNING.alpha, ge=0, lt=1)
+    eps: Number = _about("Added to the square root of v", USUAL_TUNING.eps, gt=0)
     schedule: ScheduleSpec | None = _about("Lowers the rate as the epochs go by", None)
     freeze: Words = _about("Parameter names, or biases", [])
     order: Annotated[Literal["fixed", "shuffled"], _WORD] = "fixed"
@@ -197,6 +229,20 @@ class TrainSpec(Section):
 class RowSpec(Section):
     x: Numbers = _about("The inputs", min_length=1)
     target: Numbers | None = _about("The wanted outputs. A test row may leave them out.", None)
+
+
+ColumnsForm: Any = _either(
+    list=Annotated[list[Numbers], _one_or_list(Numbers), Field(min_length=1)],
+    file=ArrayFileSpec,
+    array=FromPython,
+)
+
+
+class AllRowsSpec(Section):
+    x: ColumnsForm = _about("The inputs of every row, or {file: X.npy}")
+    target: ColumnsForm = _about(
+        "The targets of every row, or {file: y.npy}. Test rows may go without.", None
+    )
 
 
 class DataFileSpec(Section):
@@ -236,7 +282,11 @@ class EditSpec(Section):
     set: dict[str, Number] = _about("A parameter, train.rate or data.ROW.target, and its new value")
 
 
-DataForm: Any = _either(list=Annotated[list[RowSpec], Field(min_length=1)], keys=DataFileSpec)
+RowForm: Any = _either(keys=RowSpec, list=list[Number])
+DataForm: Any = _either(
+    list=Annotated[list[RowForm], Field(min_length=1)], keys=DataFileSpec, rows=AllRowsSpec, array=FromPython
+)
+TestForm: Any = _either(list=list[RowForm], rows=AllRowsSpec, array=FromPython)
 
 
 class ScenarioSpec(Section):
@@ -253,8 +303,8 @@ class ScenarioSpec(Section):
     )
     layers: Annotated[list[LayerSpec], _one_or_list(LayerSpec)] = _about("From the inputs on", min_length=1)
     train: TrainSpec
-    data: DataForm = _about("Rows, or a data file")
-    test: list[RowSpec] = _about("Rows that are never trained on", [])
+    data: DataForm = _about("Rows, all rows at once as {x: …, target: …}, or a data file")
+    test: TestForm = _about("Rows that are never trained on", [])
     notes: dict[str, Text] = _about("Commentary, by update number", {})
     expect: Annotated[list[ExpectSpec], _one_or_list(ExpectSpec)] = _about("Checks that `run` makes", [])
     breakpoints: Texts = _about("Conditions to continue to", [])

@@ -7,17 +7,22 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
+from ...common.arrays import Floats, frozen_array
 from ...common.errors import InputError, Problem, counted, quoted
 from .text import printable
 
 LARGEST = 2_000_000  # characters, with aliases expanded
 DEEPEST = 20  # levels of lists and mappings
+MOST_AS_LISTS = 2000  # numbers; a larger array is too slow to handle number by number
+NUMBER_KINDS = "fiub"  # NumPy's letters for floats, integers and booleans
+_MOST_UNFOLDED = 1_000_000  # numbers of an array that a setting reaches into
 
 Place = int | str | None  # a line, or the --set option that put a value there
 
@@ -32,6 +37,13 @@ class Items(list[Any]):
     def __init__(self, *items: Any) -> None:
         super().__init__(*items)
         self.places: dict[Any, Place] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class Array:
+    """A large array from Python. It stands for the lists that it holds."""
+
+    values: Floats
 
 
 def problem_at(place: Place, file: str, cause: str) -> Problem:
@@ -223,22 +235,47 @@ def _splits_a_number(left: Any, right: Any) -> bool:
     return re.fullmatch(r"[-+−]?[0-9]+,[0-9]+(e-?[0-9]+)?(;.*)?", f"{left.value},{right.value}") is not None
 
 
-def from_python(value: Any, depth: int = 1) -> Any:
-    """The same tree from dictionaries, lists and arrays."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
+def from_python(value: Any, path: tuple[Any, ...] = ()) -> Any:
+    """The same tree from dictionaries, lists and arrays. `path` leads to the value."""
+    if isinstance(value, np.ndarray) and _stays_whole(value, path):
+        return Array(own_floats(value))
+    if isinstance(value, np.ndarray):
+        value = (value.astype(int) if value.dtype == bool else value).tolist()
+    if isinstance(value, np.generic):
+        value = value.item()
     if isinstance(value, float) or value is None:
         return value
     if not isinstance(value, Mapping | list | tuple):
         return printable(str(value))
-    if depth > DEEPEST:
+    if len(path) >= DEEPEST:
         raise InputError(f"The scenario is nested more than {DEEPEST} levels deep.")
     if isinstance(value, Mapping):
-        keys = Keys({printable(str(key)): from_python(item, depth + 1) for key, item in value.items()})
+        keys = Keys({printable(str(key)): from_python(item, (*path, key)) for key, item in value.items()})
         if "units" in keys and "threshold" not in keys and keys.get("bias", "") is None:
             keys["bias"] = "none"  # Python's None is the file's word, and not a key that was left out
         return keys
-    return Items([from_python(item, depth + 1) for item in value])
+    inside = (*path, None)
+    return Items([from_python(item, inside) for item in value])
+
+
+def _stays_whole(array: np.ndarray[Any, Any], path: tuple[Any, ...]) -> bool:
+    if array.size <= MOST_AS_LISTS or array.dtype.kind not in NUMBER_KINDS or hasattr(array, "mask"):
+        return False
+    match [plain_word(step) for step in path]:
+        case ["layers", *_, "weights" | "bias" | "threshold"] | ["data" | "test", "x" | "target"]:
+            return True
+        case ["data" | "test"]:
+            return array.ndim == 2
+    return False
+
+
+def own_floats(array: np.ndarray[Any, Any], *, may_reuse: bool = False) -> Floats:
+    """The numbers as a scenario holds them: read-only doubles, row by row, with no −0."""
+    is_fit = may_reuse and array.dtype == np.float64 and array.flags.c_contiguous
+    floats = array if is_fit else np.empty(array.shape)
+    with np.errstate(all="ignore"):  # what is not finite is refused later, with its place
+        np.add(array, 0.0, out=floats)
+    return frozen_array(floats)
 
 
 def key_in(keys: Mapping[str, Any], wanted: str) -> str:
@@ -293,6 +330,10 @@ def with_setting(tree: Keys, setting: str) -> Keys:
     def changed(node: Any, steps: list[str]) -> Any:
         if not steps:
             return value
+        if isinstance(node, Array):
+            if node.values.size > _MOST_UNFOLDED:
+                raise InputError(Problem("That array is too large to change in part. Use an edit.", option))
+            node = from_python(node.values.tolist())
         copy: Any = Items(node) if isinstance(node, Items) else Keys(node if isinstance(node, Keys) else {})
         copy.places = dict(getattr(node, "places", {}))
         step: Any = key_in(copy, steps[0]) if isinstance(copy, Keys) else steps[0]

@@ -17,7 +17,8 @@ _SECTIONS: dict[str, type[schema.Section]] = {
     "train": schema.TrainSpec,
     "layers": schema.LayerSpec,
     "<list>": schema.RowSpec,
-    "test": schema.RowSpec,
+    "<rows>": schema.AllRowsSpec,
+    "<file>": schema.ArrayFileSpec,
     "data": schema.DataFileSpec,
     "expect": schema.ExpectSpec,
     "edits": schema.EditSpec,
@@ -105,6 +106,10 @@ def _section_of(path: Sequence[Any]) -> str:
 
 
 def _valid_keys(path: Sequence[Any]) -> list[str]:
+    if tuple(path[-3:-1]) == ("weights", "<file>"):
+        return list(schema.WeightsFileSpec.model_fields)
+    if _SECTIONS[_section_of(path)] is schema.RandomSpec:
+        return [*schema.RandomSpec.model_fields, "file"]
     return list(_SECTIONS[_section_of(path)].model_fields)
 
 
@@ -138,7 +143,9 @@ def _tell(report: Report, error: Any) -> None:
         meant = hints.nearest(word.lower(), choices) or word
         report.add(path, f"{quoted(word)} is not known. {did_you_mean(meant, choices)}")
     elif kind == "value_error":
-        report.add(path, str(error["ctx"]["error"]))
+        trail = follow(report.tree, path)[1]
+        value = trail[-1][0][trail[-1][1]] if trail else None
+        report.add(path, hints.for_array_file(value) or str(error["ctx"]["error"]))
     elif kind in _WORDING:
         cause = _WORDING[kind].format(**error.get("ctx", {}))
         report.add(path, cause.replace(".0.", ".").replace(".0 ", " "))  # a limit of 1.0 reads as 1
@@ -155,6 +162,8 @@ def _mend(report: Report, error: Any) -> bool:
     container, key = trail[-1]
     if isinstance(container, list) and " " in str(container[key]).strip():
         return False  # it may be several values, and then the list's length means nothing
+    if hints.for_array_file(container[key]):
+        return False
     is_bad_scalar = kind == "value_error" and not isinstance(container[key], dict | list)
     if kind == "extra_forbidden" and isinstance(container, Keys) and str(path[-1]) != _meant(path):
         value = container.pop(key)

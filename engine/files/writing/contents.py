@@ -42,7 +42,9 @@ def contents(scenario: Scenario, folder: Path) -> dict[str, Any]:
     layers = tree.key_in(wanted, "layers")
     if isinstance(as_read.get(layers), dict) and len(_as_list(wanted[layers])) == 1:
         wanted[layers] = _as_list(wanted[layers])[0]  # a lone layer stays without its list
-    _point_to_data_file(wanted, scenario, folder)
+    if scenario.data_files and source.folder.resolve() != folder.resolve():
+        for key in wanted.keys() & {tree.key_in(wanted, name) for name in ("layers", "data", "test")}:
+            wanted[key] = _with_moved_paths(wanted[key], source.folder, folder)
     result: dict[str, Any] = _without_emptied_keys(wanted, as_read)
     return result
 
@@ -53,14 +55,17 @@ def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _point_to_data_file(wanted: dict[str, Any], scenario: Scenario, folder: Path) -> None:
-    if not (scenario.dataset and scenario.dataset.has_file):
-        return
-    data = tree.key_in(wanted, "data")
-    file = tree.key_in(wanted[data], "file")
-    origin = scenario.source.path.parent if scenario.source.path else Path()
-    if origin.resolve() != folder.resolve() and not Path(wanted[data][file]).is_absolute():
-        wanted[data] = wanted[data] | {file: path_from(folder, scenario.dataset.path)}
+def _with_moved_paths(value: Any, origin: Path, folder: Path) -> Any:
+    """A layer, rows or a list of them, with each `file` in it as seen from another folder."""
+    if isinstance(value, list):
+        return [_with_moved_paths(item, origin, folder) for item in value]
+    if not isinstance(value, dict):
+        return value
+    moved = {key: _with_moved_paths(item, origin, folder) for key, item in value.items()}
+    file = tree.key_in(value, "file")
+    if isinstance(value.get(file), str) and not Path(value[file]).is_absolute():
+        moved[file] = path_from(folder, origin / value[file])
+    return moved
 
 
 def _without_emptied_keys(new: Any, old: Any) -> Any:

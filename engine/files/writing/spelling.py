@@ -5,7 +5,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from ...common.errors import InputError
 from ...common.numbers import typed
+from ..reading.tree import LARGEST, Array
 
 INDENT = "  "
 _JSON_WORD = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?|true|false")
@@ -25,6 +27,10 @@ class Spelling:
     def inline(self, value: Any) -> str:
         if value is None:
             return "null"
+        if isinstance(value, Array):
+            if value.values.size > LARGEST:
+                raise InputError("An array is too large to be written inside a scenario file.")
+            return self.inline(value.values.tolist())
         if isinstance(value, dict):
             return "{" + ", ".join(self.pair(key, item) for key, item in value.items()) + "}"
         if isinstance(value, list):
