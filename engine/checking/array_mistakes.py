@@ -201,12 +201,21 @@ def _one_row(place: int, is_divided: bool, layer: LayerPass, _: Floats) -> Float
     return np.asarray(total if is_divided or not layer.network.mean else total * layer.rows)
 
 
+def _first_rows(table: Floats, count: int) -> Floats:
+    """A log's own batch may be longer than the data."""
+    return table.take(np.arange(count), axis=0, mode="wrap")[None]
+
+
+def _first_numbers(_layer: LayerPass, rows: Floats) -> Floats:
+    return np.arange(1.0, rows.shape[1] + 1)[None, :, None]
+
+
 def _first_inputs(layer: LayerPass, x: Floats) -> Floats:
-    return x if layer.phase == MEASURING else layer.network.x[None, : x.shape[1]]
+    return x if layer.phase == MEASURING else _first_rows(layer.network.x, x.shape[1])
 
 
 def _first_targets(layer: LayerPass, targets: Floats) -> Floats:
-    return targets if layer.phase == MEASURING else layer.network.targets[None, : targets.shape[1]]
+    return targets if layer.phase == MEASURING else _first_rows(layer.network.targets, targets.shape[1])
 
 
 def _has_several_batches(scenario: Scenario, _layer: int) -> bool:
@@ -272,7 +281,7 @@ def _batches() -> Iterator[Mistake]:
         _averages,
     )
     stuck: list[tuple[str, dict[str, Change]]] = [
-        ("rows", {"x": _first_inputs, "target": _first_targets}),
+        ("rows", {"rows": _first_numbers, "x": _first_inputs, "target": _first_targets}),
         ("targets", {"target": _first_targets}),
         ("inputs", {"x": _first_inputs}),
     ]

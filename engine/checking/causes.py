@@ -11,9 +11,11 @@ from typing import Literal
 import numpy as np
 
 from ..common.arrays import Flags, Floats
+from ..model.layout import Layout
 from .array_mistakes import ARRAY_MISTAKES
 from .claims import Claims
 from .conventions import OUT_AFTERWARDS, conventions
+from .evidence import array_numbers
 from .lineup import Lineup, Origin
 from .marks import RIGHT, Marks
 from .mistakes import MISTAKES
@@ -83,7 +85,7 @@ def find_causes(
     """`marks` are the scene's, and some of them are wrong."""
     mistakes = [suspect for mistake in CATALOGUE for suspect in mistake.suspects(run.scenario)]
     others = list(conventions(run.scenario, last_update))
-    marks = _sampled(marks)
+    marks = _sampled(marks, run.layout)
     found = Findings([])
     if is_early(run, scene) or not scene.follows_a_whole_line:
         earlier = scene.earlier.take(slice(MOST_CLAIMS))
@@ -110,14 +112,15 @@ def _keeps_the_batches(suspect: Suspect, run: Run) -> bool:
     return suspect.scenario is None or suspect.scenario.batch == run.scenario.batch
 
 
-def _sampled(marks: Marks) -> Marks:
+def _sampled(marks: Marks, layout: Layout) -> Marks:
     """Of a large network's values, some from every array tell as much as all."""
     if len(marks) <= MOST_CLAIMS:
         return marks
     is_kept = np.zeros(len(marks), np.bool_)
     is_kept[marks.is_wrong.argmax()] = True
     claims = marks.claims
-    codes = (claims.update - claims.update.min()) * len(claims.source.columns) + claims.column
+    arrays = array_numbers(claims, layout)
+    codes = (claims.update - claims.update.min()) * (arrays.max() + 1) + arrays
     groups = np.unique(codes, return_inverse=True)[1]
     quota = max(MOST_CLAIMS // (groups.max() + 1), 1)
     order = np.random.RandomState(0).permutation(len(marks))

@@ -10,10 +10,9 @@ import numpy as np
 from ..common.arrays import Flags, Floats, Integers
 from ..model.layout import Layout
 from .interval import Interval, Numbers
-from .quantities import KINDS, OF_PARAMETERS, OF_ROWS, Array, Column
+from .quantities import KINDS, OF_PARAMETERS, OF_ROWS, UNPLACED, Array, Column
 from .replay import Key, Record
 
-UNPLACED = -1
 # Two float64 programs agree to about this share of a value, whatever the order of their operations.
 SAME = 1e-12
 
@@ -26,6 +25,7 @@ class Source:
     form: Literal["typed", "table", "json"]
     columns: list[Column] = field(default_factory=list)
     has_units_as_rows: bool = False  # as far as the arrays that are not square show
+    has_rows_as_columns: bool = False  # the same, for the arrays of a batch
     ignored: dict[str, None] = field(default_factory=dict)
     nulls: int = 0  # cells such as null or n/a, which may stand for a value that is not finite
     restates_the_start: bool = False  # a page begins with the weights that it starts from

@@ -222,10 +222,12 @@ def _readings(scenario: Scenario, last_update: int) -> Iterator[Suspect]:
         fix = f"The calculation is right. To compare, flip the sign of your {kind} values."
         yield _reading(did, fix, lambda claims, kind=kind: claims.negated(claims.is_kind(kind)))  # type: ignore[misc]
     yield OUT_AFTERWARDS
-    yield _reading(
+    yield Suspect(
+        ID,
         "counted the updates from 0",
         "Add 1 to your update numbers: 0 is the start.",
-        partial(_shifted, 1, KINDS),
+        reading=partial(_shifted, 1, KINDS),
+        shift=1,
     )
     yield _reading(
         "wrote the weights down before the update",

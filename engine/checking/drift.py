@@ -9,7 +9,8 @@ import numpy as np
 from ..common.arrays import Floats, Integers
 from .interval import Interval, joined
 from .rounding import Rounding, is_short
-from .run import Run, Track, state_part
+from .run import Run, state_part
+from .track import Track
 
 TWINS = 3
 MARGIN = 10.0  # a program's errors are random
@@ -25,9 +26,9 @@ class Drift:
         self.run = run
         self.rounding = rounding
         self.weights = state_part(run.layout, "weight")
-        self.centre = Track(run.timeline)
+        self.centre = Track(run.timeline, run.own)
         # Noise would turn a perceptron's ties, and then excuse any answer.
-        self.twins = [] if run.layout.is_perceptron else [Track(run.timeline) for _ in range(TWINS)]
+        self.twins = [] if run.layout.is_perceptron else [Track(run.timeline, run.own) for _ in range(TWINS)]
         self.random = np.random.RandomState(0)
         self.restart(0, Interval.of(run.start))
 

@@ -26,6 +26,8 @@ Reason = Literal[
     "drift",
     "also_fits",
     "tie",
+    "unknown_rows",
+    "one_batch",
 ]
 _ZERO_WHEN_IDLE = ("signal", "grad", "delta")
 _TWO_DIGITS = 9.5  # times the last digit

@@ -4,9 +4,9 @@ import numpy as np
 
 from ..common.arrays import Flags, Floats, Integers
 from ..model.layout import Layout
-from .claims import UNPLACED, Claims
+from .claims import Claims
 from .interval import Interval, Numbers
-from .quantities import MEASURES
+from .quantities import MEASURES, UNPLACED
 from .replay import LayerPass, Record
 from .rounding import Rounding, as_operand, written
 from .run import Part, Run

@@ -10,6 +10,7 @@ from ..common.errors import InputError, Problem
 from ..files.reading.text import encoding_of, printable
 from ..run.timeline import Timeline
 from .claims import Claims, Source
+from .literals import with_whole_arrays
 from .logs import PART_CELLS, Log
 from .pages import COMMENTS, Page, is_statement
 from .sheets import SheetMaker
@@ -52,7 +53,7 @@ def sheets_in(lines: Iterable[str], file: str, timeline: Timeline, at: int = 1) 
     if _opens_an_object(first):
         maker = SheetMaker(Source(file, "json"), timeline.scenario)
         yield from Log(maker, at).read_json(chain(head, rest))
-    elif _is_table(content):
+    elif _is_table([line for _, line in with_whole_arrays(enumerate(content))]):
         if re.fullmatch(r"[^,;]* unchanged", first):
             head = [_REASONS.sub("", line) for line in head]
             rest = (_REASONS.sub("", line) for line in rest)

@@ -11,7 +11,7 @@ from .allowances import FEW_UPDATES
 from .causes import FOR_A_PAIR, TO_BE_SURE, Fit, find_causes, is_early
 from .claims import Claims
 from .evidence import Doubt
-from .marking import Marker
+from .marking import Marker, Tally
 from .marks import RIGHT, WRONG, Marks, in_order
 from .patterns import Pattern, patterns_in
 from .places import Place, place_to_look
@@ -37,14 +37,18 @@ def check(timeline: Timeline, sheets: Iterable[Claims], progress: Progress = lam
     scene = marker.scene
     assert marker.first is not None
     first = marker.first.take(in_order(run.layout, marker.first.claims))
-    verdict = Verdict(run.timeline, reading, marker.tally, first, patterns=[])
+    verdict = Verdict(run, reading, marker.tally, first, patterns=[])
     fits: list[Fit] = []
     doubt = marker.doubt
     if scene and scene.allowance == Allowance.WRONG:
         marks = marks_of(run, scene, reading.is_by_hand)
-        if not _is_a_tie(run, scene, reading):
+        wrong = marks.take(marks.is_wrong & (marks.claims.update == scene.update))
+        if _is_a_tie(run, scene, reading):
+            doubt = Doubt("tie", wrong)
+        elif _follows_unknown_rows(run, scene, marker.tally, wrong):
+            doubt = Doubt("unknown_rows", wrong.take([]))
+        else:
             return _differs(verdict, run, scene, marks, progress)
-        doubt = Doubt("tie", marks.take(marks.is_wrong & (marks.claims.update == scene.update)))
     elif scene and (is_early(run, scene) or marker.tally.updates <= FEW_UPDATES):
         # An allowance gives way to a mistake that has the very digits.
         marks = _with_strays_as_wrong(marks_of(run, scene, reading.is_by_hand), reading)
@@ -56,6 +60,8 @@ def check(timeline: Timeline, sheets: Iterable[Claims], progress: Progress = lam
             doubt = Doubt("also_fits", marks.take(marks.is_wrong))
     if not marker.tally.wrong_updates:
         doubt = marker.evidence.doubt() or doubt
+    if not doubt and run.own.is_stuck(run.scenario):
+        doubt = Doubt("one_batch", first.take([]))
     allowed = Marks.joined(marker.allowed) if marker.allowed else None
     patterns = patterns_in(run.scenario, replace(first, base=run.idle_values(first.claims)))
     return replace(verdict, patterns=patterns, allowed=allowed, doubt=doubt, rival=fits[0] if fits else None)
@@ -73,6 +79,8 @@ def _marked(run: Run, sheets: Iterable[Claims], progress: Progress) -> tuple[Mar
         if len(claims):
             progress(f"Comparing: update {claims.update.max():,}")
             has_results |= not set(claims.kinds) <= set(GIVEN)
+            if reading.own_batches and marker.tally.compared:  # `settle` took the first part's
+                run.adopt(reading.turned(claims))
             marker.add(reading.of(claims, run))
     if marker is None or reading is None or not has_results:
         raise InputError(
@@ -111,6 +119,13 @@ def _is_a_tie(run: Run, scene: Scene, reading: Reading) -> bool:
     is_tie = np.abs(record["net", 0]) < _TIED_NET
     is_binary = all(is_short(record[stage, 0], _BINARY_STEP).all() for stage in ("before", "x"))
     return bool(is_tie.any() and not is_binary)
+
+
+def _follows_unknown_rows(run: Run, scene: Scene, tally: Tally, wrong: Marks) -> bool:
+    """A program that picks its own rows has left out an update, so nothing is known of those that it took."""
+    if not run.own.has_other_rows or scene.follows_a_whole_line or wrong.claims.is_kind(*GIVEN).any():
+        return False
+    return tally.unbroken_until < scene.update
 
 
 def _differs(verdict: Verdict, run: Run, scene: Scene, marks: Marks, progress: Progress) -> Verdict:

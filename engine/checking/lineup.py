@@ -13,12 +13,13 @@ from ..run.machine import update_work
 from ..run.timeline import Timeline
 from .claims import Claims
 from .quantities import KINDS
-from .replay import Batch, LayerPass, Replay
+from .replay import LayerPass, Replay
 from .run import MOST_CELLS, Run, as_record, as_states
 from .suspects import Change, Combination
 
 # Rough costs in seconds, which only decide how much is tried.
 _UPDATE, _CHANGE, _CELL = 2.5e-4, 1.2e-5, 2e-8
+_OWN_BATCH = 5e-5
 
 
 @dataclass(frozen=True)
@@ -52,12 +53,13 @@ class Lineup:
         self.run = run
         self.origin = origin
         self.progress = progress
-        self._runs: dict[tuple[Scenario, float], Run] = {(run.scenario, 1.0): run}
+        self._runs: dict[tuple[Scenario, float, int], Run] = {(run.scenario, 1.0, 0): run}
 
     def seconds(self, suspects: Sequence[Combination], claims: Claims) -> float:
         """About how long `values` would take."""
         updates = int(claims.update.max()) - self.origin.done
         cells = self.run.cells_each(claims)
+        adopted = len(self.run.own.between(self.origin.done, self.origin.done + updates))
         total = 0.0
         for combinations in self._groups(suspects).values():
             changes = sum(map(len, Saboteur([suspects[at] for at in combinations]).changes.values()))
@@ -67,6 +69,7 @@ class Lineup:
                 )
             else:
                 total += updates * update_work(self.run.scenario) * compiler.COMPILED_PACE
+                total += adopted * _OWN_BATCH
         return total
 
     def values(self, suspects: Sequence[Combination], claims: Claims) -> Floats:
@@ -100,18 +103,22 @@ class Lineup:
         ]
         paces = np.array(rates) / scenario.train.rate if scenario.train.rate else np.ones(len(rates))
         saboteur = Saboteur(suspects)
+        shift = sum(suspect.shift for suspect in suspects[0]) if self.run.own else 0
         if saboteur.changes:
-            found = self._replayed(self._run_of(scenario, 1.0), meant, saboteur, paces)
+            found = self._replayed(self._run_of(scenario, 1.0, shift), meant, saboteur, paces)
         else:
-            found = self._replayed(self._run_of(scenario, float(paces[0])), meant, saboteur, np.ones(1))
+            found = self._replayed(
+                self._run_of(scenario, float(paces[0]), shift), meant, saboteur, np.ones(1)
+            )
         return np.asarray(found * meant.sign / claims.sign)
 
-    def _run_of(self, scenario: Scenario, pace: float) -> Run:
-        if (scenario, pace) in self._runs:
-            return self._runs[scenario, pace]
-        run = Run(Timeline(scenario.with_training(rate=scenario.train.rate * pace)))
+    def _run_of(self, scenario: Scenario, pace: float, shift: int) -> Run:
+        if (scenario, pace, shift) in self._runs:
+            return self._runs[scenario, pace, shift]
+        own = self.run.own.shifted(shift) if shift else self.run.own
+        run = Run(Timeline(scenario.with_training(rate=scenario.train.rate * pace)), own)
         if pace == 1:
-            self._runs[scenario, pace] = run
+            self._runs[scenario, pace, shift] = run
         return run
 
     def _replayed(self, run: Run, claims: Claims, saboteur: Saboteur, paces: Floats) -> Floats:
@@ -142,7 +149,7 @@ class Lineup:
                     paces[:, None, None] * (number > 0),
                 )
                 latest = replay.update(
-                    record, Batch(rows[rows >= 0][None], np.array([seen]), np.array([number]))
+                    record, run.batch(rows[rows >= 0][None], np.array([seen]), np.array([number]))
                 )
                 record = latest if number else record
                 if number % 256 == 255:

@@ -124,13 +124,16 @@ class Log:
                 if quantity in numbers:
                     self.maker.fault(lines[0], f"There are two columns for {quoted(quantity.name)}.")
                 numbers[quantity] = place
-            elif has_arrays:  # beside arrays, a lone b2 is a layer of one unit
+            elif has_arrays or word == "rows":  # beside arrays, a lone b2 is a layer of one unit
                 arrays[key] = [cells[place] for cells in table]
             else:
                 self._ignore(key)
         has_results = any(quantity.kind not in ("weight", *MEASURES) for quantity in numbers)
         positions = self._positions(counts, lines, has_results)
-        sheets = [sheet for key, cells in arrays.items() for sheet in self._arrays(key, cells, positions)]
+        sizes = self._batch_sizes(arrays, len(part))
+        sheets = [
+            sheet for key, cells in arrays.items() for sheet in self._arrays(key, cells, positions, sizes)
+        ]
         if numbers:
             number_places = set(numbers.values())
             is_number = [place in number_places for place in range(len(keys))]
@@ -153,21 +156,32 @@ class Log:
         if key.strip() and key.strip().lower() != "unchanged":  # that one is trace's own, and is no number
             self.maker.source.ignored[key] = None
 
-    def _arrays(self, key: str, cells: Sequence[Any], positions: Positions) -> Iterator[Claims]:
+    def _batch_sizes(self, arrays: dict[str, Sequence[Any]], lines: int) -> list[int]:
+        """For each line, that of the batch which it names, or 0."""
+        by_word = {key.strip().lower(): cells for key, cells in arrays.items()}
+        for word, width in (("rows", 1), ("x", len(self.maker.scenario.inputs))):
+            if word in by_word:
+                counts = (0 if cell is None else np.array(cell, object).size for cell in by_word[word])
+                return [0 if count % width else count // width for count in counts]
+        return [0] * lines
+
+    def _arrays(
+        self, key: str, cells: Sequence[Any], positions: Positions, sizes: list[int]
+    ) -> Iterator[Claims]:
         if self.maker.notation.array(key, ()) is None:
             self._ignore(key)
             return
         by_shape = defaultdict(list)
         for place, cell in enumerate(cells):
             items = np.array(cell, object)
-            by_shape[items.shape].append((place, items.ravel()))
-        for shape, found in by_shape.items():
+            by_shape[items.shape, sizes[place]].append((place, items.ravel()))
+        for (shape, size), found in by_shape.items():
             places = positions.take([place for place, _ in found])
             array = self.maker.notation.array(key, shape)
             assert array
             try:
                 yield self.maker.of_arrays(
-                    array, np.concatenate([items for _, items in found]).tolist(), places
+                    array, np.concatenate([items for _, items in found]).tolist(), places, size
                 )
             except InputError as error:
                 if error.problems[0].line:

@@ -25,6 +25,7 @@ class Tally:
     compared: int = 0
     updates: int = 0
     last_update: int = 0
+    unbroken_until: int = 0  # every update up to this one has values
     counts: Counter[Allowance] = field(default_factory=Counter)
     wrong_updates: int = 0
     wrong_beyond_losses: int | None = None  # the first update with a wrong value that is not a loss
@@ -50,6 +51,10 @@ class Marker:
         self.tally.compared += len(claims)
         self.tally.updates += int(np.count_nonzero(updates))
         self.tally.last_update = max(self.tally.last_update, int(updates[-1]))
+        later = updates[updates > self.tally.unbroken_until]
+        self.tally.unbroken_until += int(
+            np.count_nonzero(later - np.arange(len(later)) == self.tally.unbroken_until + 1)
+        )
         self.tally.has_weights |= "weight" in claims.kinds
         if self._has_seen_enough:
             return

@@ -2,11 +2,12 @@
 
 import re
 from difflib import get_close_matches
+from typing import Literal
 
 from ..common.errors import InputError, listed, quoted
 from ..model.layout import Unit
 from ..model.scenario import Scenario
-from .quantities import OF_PARAMETERS, Array, Quantity
+from .quantities import OF_PARAMETERS, UNPLACED, Array, Quantity
 
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉∆′’⁺𝛿", "0123456789Δ''+δ")
 _LOSS = r"(?:e|l|c|j|loss|cost|total_?error|total_?loss)(?:_?tot(?:al)?)?"
@@ -42,8 +43,14 @@ _ARRAYS = {
     "z": ("net", 1.0),
     "a": ("out", 1.0),
     "dz": ("signal", -1.0),
+    "δw": ("delta", 1.0),  # ΔW, in lower case
+    "δb": ("delta", 1.0),
+    "δ": ("signal", 1.0),
 }
 _SPELLING = 0.75  # how alike two words must be for one to be the other, mistyped
+_GRADIENT = re.compile(rf"(?:∇ ?|grad_?|[d∂]{_LOSS} ?/ ?[d∂])(?=[wbz])", re.IGNORECASE)
+
+Mark = Literal["old", "new"] | None
 
 
 class Notation:
@@ -63,10 +70,10 @@ class Notation:
         return found
 
     def array(self, typed: str, shape: tuple[int, ...]) -> Array | None:
-        word = typed.strip().lower()
+        word = _GRADIENT.sub("d", typed.strip()).lower()
         if word in ("x", "target", "rows"):
             return Array(typed, word, 0 if word == "x" else self.last, shape)
-        match = re.fullmatch(r"(d?[wbz]|a)_?([1-9][0-9]{0,5})?", word)
+        match = re.fullmatch(r"(d?[wbz]|δ[wb]?|a)_?([1-9][0-9]{0,5})?", word)
         if not match or (not match[2] and self.last > 0) or int(match[2] or 1) > self.last + 1:
             return None
         layer = int(match[2] or 1) - 1
@@ -75,6 +82,18 @@ class Notation:
         if is_bias and self.layout.blocks[layer].layer.threshold:
             sign = -1.0
         return Array(typed, kind, layer, shape, is_bias, sign)
+
+    def marked_array(self, typed: str) -> tuple[Array, Mark] | None:
+        """An array by its name on a page, where it may be marked as in W1' or old W1. It has no shape yet."""
+        word = _tidy(typed)
+        old = _OLD.fullmatch(word)
+        if old and (array := self.array(old[1] or old[2], ())):
+            return (array, "old") if array.kind == "weight" else None
+        new = _NEW.fullmatch(word)
+        if new and (array := self.array(new[1] or new[2], ())):
+            return array, "new"
+        array = self.array(word, ())
+        return (array, None) if array else None
 
     def of_parameter(self, kind: str, typed: str) -> Quantity | None:
         word = typed.lower().replace("θ", "theta")
@@ -210,7 +229,10 @@ class Notation:
         if quantity.kind == "loss":
             return quantity.as_kind("loss_after", "loss_after")
         if quantity.kind == "out" and quantity.layer == self.last:
-            return quantity.as_kind("out_after", f"prediction_{self.layout.outputs[quantity.unit]}")
+            name = f"prediction_{self.layout.outputs[quantity.unit]}"
+            return quantity.as_kind(
+                "out_after", name if quantity.place == UNPLACED else f"new {quantity.name}"
+            )
         if quantity.kind in ("net", "out", "error", "unit_loss"):
             return quantity.as_kind(f"{quantity.kind}_after", f"new {quantity.name}")
         return None

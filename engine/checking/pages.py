@@ -10,6 +10,8 @@ from ..common.errors import InputError, quoted
 from ..common.numbers import PLAIN_SIGNS, UNSIGNED, read_number
 from ..model.network import starting_weights
 from .claims import Claims
+from .items import Items
+from .literals import TOKEN, Brackets, readings_of, with_whole_arrays
 from .notation import is_marked_as_new
 from .quantities import GIVEN, Quantity
 from .sheets import Positions, SheetMaker
@@ -21,9 +23,11 @@ _POSITION = re.compile(
     r"[\s,;]*(update|step|iteration|iter|row)\s*[=:]?\s*([0-9](?:[0-9_]|,[0-9]{3})*)(?![0-9'’.])\s*:?",
     re.IGNORECASE,
 )
-_NAME = re.compile(r"[\s,;]*(?:and )?(?:`([^`]+)`|([^=:≈,;]{1,70}?))\s*[=:≈]\s*")
+_COMMA_OF_AN_INDEX = r"(?<=[0-9]),(?= ?[0-9]+\))"  # as in W2(1, 4)
+_NAME = re.compile(rf"[\s,;]*(?:and )?(?:`([^`]+)`|((?:[^=:≈,;]|{_COMMA_OF_AN_INDEX}){{1,70}}?))\s*[=:≈]\s*")
 _RESULT = re.compile(
-    rf"([-+]? ?(?:[0-9]+,[0-9]+(?:e-?[0-9]+)?|{UNSIGNED}(?: ?/ ?[0-9.]+)?|nan|inf(?:inity)?|∞)(?:…|\.\.\.)?)"
+    rf"([-+]? ?(?:[0-9]+,[0-9]+(?:e-?[0-9]+)?|{UNSIGNED}(?: ?/ ?[0-9.]+)?|nan|inf(?:inity)?|∞)(?:…|\.\.\.)?"
+    r"|\ue000[0-9]+\ue001)"  # an array, as `Brackets` leaves it
     r"(?:\s+\([^\W\d][^()=]*\))?\.?(?=\s*$|\s*[,;]|\s+(?!x\s)[^\W\d]|\s+[∂∆`])",
     re.IGNORECASE,
 )
@@ -66,6 +70,7 @@ def is_statement(line: str) -> bool:
 class Page:
     def __init__(self, maker: SheetMaker, at: int) -> None:
         self.maker = maker
+        self.items = Items(maker)
         self.update = at
         self.row = 0
         self.start = starting_weights(maker.scenario)
@@ -113,8 +118,9 @@ class Page:
 
     def _statements(self, line: str, number: int) -> None:
         is_start = line.startswith("Start:")
-        rest = re.sub(r"(?:, …| and [0-9,]+ more\b)\.?", "", line.removeprefix("Start:")).strip()
-        if not re.search(r"[=≈]|[0-9]*[.,][0-9]|[:\s]-?[0-9]+$|^\w+ ?:", rest):
+        brackets = Brackets(line.removeprefix("Start:"))
+        rest = re.sub(r"(?:, …| and [0-9,]+ more\b)\.?", "", brackets.line).strip()
+        if not re.search(r"[=≈]|[0-9]*[.,][0-9]|[:\s]-?[0-9]+$|^\w+ ?:", brackets.restored(rest)):
             return  # words alone, such as a heading
         while rest := rest.strip(" ,;"):
             if position := _POSITION.match(rest):
@@ -123,17 +129,21 @@ class Page:
                 continue
             named = _NAME.match(rest)
             if not named:
-                self.maker.fault(number, f"{quoted(rest)} is not a line such as w1 = 0.15, or update 2.")
+                self.maker.fault(
+                    number, f"{quoted(brackets.restored(rest))} is not a line such as w1 = 0.15, or update 2."
+                )
                 return
-            name = named[1] or named[2]
+            name = brackets.restored(named[1] or named[2])
             rest = rest[named.end() :]
             while not (result := _RESULT.match(rest)) and (working := _WORKING.match(rest)):
                 rest = rest[working.end() :]
-            if result:
-                self._enter(f"old {name}" if is_start else name, result[1], number)
+            meant = f"old {name}" if is_start else name
+            if result and TOKEN.fullmatch(result[1]):
+                self._enter_array(meant, brackets.literal(result[1]), number)
+            elif result:
+                self._enter_number(meant, result[1], number)
             elif rest or self._is_known(name):
-                cause = f"{quoted(rest)} is not a number." if rest else "A number is missing."
-                self.maker.fault(number, f"{quoted(name)[1:-1]}: {cause}")
+                self.maker.fault(number, f"{quoted(name)[1:-1]}: {_no_number(brackets.restored(rest))}")
             rest = rest[result.end() :] if result else ""
 
     def _is_known(self, name: str) -> bool:
@@ -151,10 +161,36 @@ class Page:
             kind = "share" if own[1] else "share_sum"
             if share := notation.of_parameter(kind, self.shared):
                 return share
-        quantity = notation.quantity(name)
-        return (notation.afterwards(quantity) or quantity) if self.is_afterwards else quantity
+        try:
+            return notation.quantity(name)
+        except InputError:
+            if item := self.items.item(name):
+                return item
+            raise
 
-    def _enter(self, name: str, text: str, number: int) -> None:
+    def _enter_array(self, name: str, literal: str, number: int) -> None:
+        try:
+            items = self._items(name, literal)
+        except InputError as error:
+            cause = str(error)
+            self.maker.fault(number, cause if cause.startswith(name) else f"{quoted(name)[1:-1]}: {cause}")
+            return
+        for quantity, text in items:
+            self._enter(quantity, text, number, is_marked_as_new(name, quantity))
+
+    def _items(self, name: str, literal: str) -> list[tuple[Quantity, str]]:
+        """A program prints a single number in brackets too, as in loss = [0.29]."""
+        if (items := self.items.of_array(name, literal)) is not None:
+            return items
+        cells = readings_of(literal)[0]
+        if cells.size > 1:
+            layers = len(self.maker.scenario.layers)
+            raise InputError(
+                f"That names no array. Those are W1, b1, dW1, db1, z1, a1 and dz1, up to layer {layers}."
+            )
+        return [(self._quantity(name), cells.item())]
+
+    def _enter_number(self, name: str, text: str, number: int) -> None:
         try:
             quantity = self._quantity(name)
         except InputError as error:
@@ -163,8 +199,13 @@ class Page:
             else:
                 self.maker.fault(number, error)
             return
+        self._enter(quantity, text, number, is_marked_as_new(name, quantity))
+
+    def _enter(self, quantity: Quantity, text: str, number: int, is_new: bool) -> None:
+        if self.is_afterwards:
+            quantity = self.maker.notation.afterwards(quantity) or quantity
         earlier = self.in_group.get(quantity)
-        if earlier and self._replaces_a_start(name, quantity, earlier):
+        if earlier and quantity.kind == "weight" and (is_new or self._is_a_start(earlier)):
             # After `w5 = 0.4`, a `new w5` shows that the first was the value to start from.
             earlier.quantity = _as_before(quantity)
         elif earlier:
@@ -174,17 +215,14 @@ class Page:
         self.in_group[quantity] = Entry(quantity, text, self.update, self.row, self.group, number)
         self.entries.append(self.in_group[quantity])
 
-    def _replaces_a_start(self, name: str, quantity: Quantity, earlier: Entry) -> bool:
-        if quantity.kind != "weight":
-            return False
-        return is_marked_as_new(name, quantity) or self._is_a_start(earlier)
-
     def _is_a_start(self, entry: Entry) -> bool:
         quantity = entry.quantity
         layout = self.maker.scenario.layout
-        start = layout.blocks[quantity.layer].matrix(self.start)[quantity.source, quantity.unit]
+        matrix = layout.blocks[quantity.layer].matrix(self.start)
+        readings = [quantity, quantity.transposed()] if quantity.is_square else [quantity]
+        starts = [matrix[each.source, each.unit] for each in readings]
         try:
-            return entry.update == 1 and bool(read_number(entry.text) * quantity.sign == start)
+            return entry.update == 1 and read_number(entry.text) * quantity.sign in starts
         except InputError:
             return False
 
@@ -209,9 +247,17 @@ class Page:
         which = np.array([places[entry.quantity] for entry in entries])
         table = np.array([(entry.update, entry.row, entry.group, entry.line) for entry in entries])
         texts = [entry.text for entry in entries]
-        claims = self.maker.of_numbers(quantities, which, texts, Positions(*table.T))
+        claims = self.maker.of_numbers(
+            list(map(self.items.settled, quantities)), which, texts, Positions(*table.T)
+        )
         self.maker.stop_if_any()
         yield claims
+
+
+def _no_number(text: str) -> str:
+    if text.count("[") > text.count("]"):
+        return "A bracket is never closed."
+    return f"{quoted(text)} is not a number." if text else "A number is missing."
 
 
 def _as_before(weight: Quantity) -> Quantity:
@@ -229,8 +275,8 @@ def _joined(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     """Each line with its number. One that starts with = goes on from the line above."""
     start = 0
     whole = ""
-    for number, typed in enumerate(lines, 1):
-        line = _without_latex(" ".join(typed.translate(PLAIN_SIGNS).split()))
+    plain = (_without_latex(" ".join(typed.translate(PLAIN_SIGNS).split())) for typed in lines)
+    for number, line in with_whole_arrays(enumerate(plain, 1)):
         if line.startswith(("=", "≈")) and whole:
             whole += f" {line}"
             continue

@@ -9,6 +9,7 @@ from ..common.errors import InputError
 from ..kernel.optimizers import OPTIMIZERS
 from ..model.layout import Layout, Parameter, Unit
 
+UNPLACED = -1  # for a row's value, whose place in the batch is yet to be found
 OF_THE_RULE = tuple(dict.fromkeys(formula.name for rule in OPTIMIZERS for formula in rule.formulas[:-1]))
 # In the order of computation.
 KINDS = (
@@ -50,6 +51,8 @@ class Quantity:
     unit: int = 0
     source: int = 0
     sign: float = 1.0  # −1 where the record holds its opposite, as for a threshold
+    place: int = UNPLACED  # in the batch
+    is_square: bool = False  # an item of an array that may lie either way round
 
     @staticmethod
     def of_parameter(layout: Layout, kind: str, name: str, parameter: Parameter, unit: int) -> "Quantity":
@@ -67,6 +70,11 @@ class Quantity:
 
     def as_kind(self, kind: str, name: str) -> "Quantity":
         return replace(self, kind=kind, name=name)
+
+    def transposed(self) -> "Quantity":
+        if self.kind in OF_ROWS:
+            return replace(self, place=self.unit, unit=self.place)
+        return replace(self, source=self.unit, unit=self.source)
 
 
 @dataclass(frozen=True)

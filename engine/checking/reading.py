@@ -1,23 +1,26 @@
 """Settles what a source leaves open, from its first updates: its digits, signs, orientation and start."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 
-from ..common.arrays import Flags
+from ..common.arrays import Flags, Integers
 from ..model.network import with_start
 from ..run.timeline import Timeline
 from . import precision
+from .batches import names_batches
 from .claims import Claims
 from .following import right_values
-from .quantities import OF_PARAMETERS
+from .quantities import GIVEN, OF_PARAMETERS
 from .run import Run, places_in_state, state_part
 
 PART_CLAIMS = 100_000
 MOST_UPDATES_BY_HAND = 20  # in a table; a longer one comes from a program
 TRIED_UPDATES = 3
+_UNLIKELY = 0.01  # a chance
 _PASTED_SHARE = 0.5  # a page may hold some long numbers pasted from a program, but fewer than this
 # Gaps are cut to this range, so that no one value decides between two readings.
 _LEAST_GAP = 1e-12
@@ -27,11 +30,17 @@ _GREATEST_GAP = 1e6
 def in_whole_updates(sheets: Iterable[Claims]) -> Iterator[Claims]:
     """The same claims in parts of a useful size, none of which ends in the middle of an update."""
     waiting: list[Claims] = []
+    is_opening = True
     for sheet in sheets:
         if len(sheet):
             waiting.append(sheet)
         if sum(map(len, waiting)) >= PART_CLAIMS:
             claims = Claims.joined(waiting)
+            # It takes two whole updates to show whether a log's batches move on.
+            if is_opening and names_batches(claims) and len(np.unique(claims.update[claims.update > 0])) <= 2:
+                waiting = [claims]
+                continue
+            is_opening = False
             is_last = claims.update == claims.update.max()
             waiting = [claims.take(is_last)]
             if not is_last.all():
@@ -47,6 +56,7 @@ class Reading:
     swaps_weights: bool = False  # square arrays have a row for each unit
     swaps_rows: bool = False
     own_start: bool = False  # the line for update 0 replaces the scenario's start
+    own_batches: bool = False  # those that the lines name replace the scenario's
 
     def of(self, claims: Claims, run: Run) -> Claims:
         digits = precision.digits_of(claims)
@@ -80,17 +90,45 @@ def _is_the_start(claims: Claims, run: Run, digits: precision.Digits) -> Flags:
 
 def settle(claims: Claims, run: Run) -> tuple[Reading, Run]:
     """The reading under which the first updates are nearest to right, and the run to compare them with."""
-    updates = np.unique(claims.update)
-    plain = Reading(_is_by_hand(claims))
-    first = plain.of(claims.take(claims.update <= updates[:TRIED_UPDATES][-1]), run)
-    is_of_weights = first.is_kind(*OF_PARAMETERS)
+    plain = Reading(_is_by_hand(claims), own_batches=claims.source.form != "typed")
+    reading, own_run = _settled(plain, claims, run)
+    own_run.adopt(reading.turned(claims))
+    if _never_leaves_the_first_batch(own_run):
+        return _settled(replace(plain, own_batches=False), claims, Run(run.timeline))
+    return reading, own_run
+
+
+def _never_leaves_the_first_batch(run: Run) -> bool:
+    """That is a mistake and not an order of one's own, if drawing batches would hardly ever give it."""
+    if not run.own.is_stuck(run.scenario):
+        return False
+    batches = [batch for update, batch in run.own.named.items() if update]
+    rows = batches[0].rows
+    is_the_first = not batches[0].given and np.array_equal(rows, np.arange(run.scenario.batch))
+    return is_the_first and (1 / math.comb(len(run.scenario.data), len(rows))) ** len(batches) < _UNLIKELY
+
+
+def _updates_with_results(claims: Claims) -> Integers:
+    is_result = ~claims.is_kind(*GIVEN)
+    return np.unique(claims.update[is_result] if is_result.any() else claims.update)
+
+
+def _settled(plain: Reading, claims: Claims, run: Run) -> tuple[Reading, Run]:
+    last_tried = _updates_with_results(claims)[:TRIED_UPDATES][-1]
+    first = plain.of(claims.take(claims.update <= last_tried), run)
     options = []
-    for swaps_weights, swaps_rows in product(
-        _choices(first, first.is_square & is_of_weights), _choices(first, first.is_square & ~is_of_weights)
-    ):
+    for swaps_weights, swaps_rows in product(_weight_choices(first), _row_choices(first)):
         reading = replace(plain, swaps_weights=swaps_weights, swaps_rows=swaps_rows)
-        own_run = _from_own_start(reading.turned(first), run)
-        options.append((replace(reading, own_start=own_run is not run), own_run))
+        turned = reading.turned(first)
+        adopting = run
+        if reading.own_batches and names_batches(first):
+            adopting = Run(run.timeline)
+            adopting.adopt(turned)
+        own_run = _from_own_start(turned, adopting)
+        options.append((replace(reading, own_start=own_run is not adopting), own_run))
+    # Of two ways to turn a square x, one that gives rows of the data is the one meant.
+    fewest = min(option.own.foreign for _, option in options)
+    options = [(reading, option) for reading, option in options if option.own.foreign == fewest]
     reading, run = _nearest(options, lambda reading: reading.turned(first))
     for kind in ("error", "signal"):
         is_signed = first.is_kind(kind) & (first.sign > 0)
@@ -107,11 +145,18 @@ def _is_by_hand(claims: Claims) -> bool:
     return is_short_table and not is_long.any()
 
 
-def _choices(claims: Claims, is_square: Flags) -> list[bool]:
+def _weight_choices(claims: Claims) -> list[bool]:
     """Where the fit cannot tell, square arrays lie as the log's other arrays do."""
-    if not is_square.any():
+    if not (claims.is_square & claims.is_kind(*OF_PARAMETERS)).any():
         return [False]
     return [True, False] if claims.source.has_units_as_rows else [False, True]
+
+
+def _row_choices(claims: Claims) -> list[bool]:
+    source = claims.source
+    if not (claims.is_square & ~claims.is_kind(*OF_PARAMETERS)).any():
+        return [source.has_rows_as_columns]  # a later, shorter batch may be square
+    return [True, False] if source.has_rows_as_columns or source.has_units_as_rows else [False, True]
 
 
 def _nearest(options: list[tuple[Reading, Run]], read: Callable[[Reading], Claims]) -> tuple[Reading, Run]:
@@ -124,7 +169,9 @@ def _nearest(options: list[tuple[Reading, Run]], read: Callable[[Reading], Claim
         from_start = np.where(claims.is_kind("weight"), claims.gap(run.idle_values(claims)), np.inf)
         gaps = np.fmin(claims.gap(right), from_start)
         gaps = np.clip(gaps, np.maximum(claims.digit, _LEAST_GAP), _GREATEST_GAP)
-        is_first = claims.update <= max(updates[0], 1)
+        # One batch may read the same both ways round, so own batches are all heard.
+        has_own = any(each.own for _, each in options)
+        is_first = has_own | (claims.update <= max(_updates_with_results(claims)[0], 1))
         return float(np.log(gaps)[is_first].sum())
 
     return min(options, key=distance) if len(options) > 1 else options[0]
@@ -153,10 +200,12 @@ def _from_own_start(claims: Claims, run: Run) -> Run:
     trained = weights[layout.places][layout.free[layout.places]]
     if not np.isfinite(trained).all() or not len(start):
         return run
+    # A line for update 0 that names a batch is likely to be update 1.
+    as_first = Run(run.timeline, run.own.shifted(1)) if 0 in run.own.named else run
     is_known = any(
-        start.read_as(known[0, cells], False).all() for known in (run.start, run.before(np.array([2])))
+        start.read_as(known[0, cells], False).all() for known in (run.start, as_first.before(np.array([2])))
     )
     if is_known:
         return run
     weights = np.where(np.isnan(weights), run.start[0, state_part(layout, "weight")], weights)
-    return Run(Timeline(with_start(run.scenario, weights)))
+    return Run(Timeline(with_start(run.scenario, weights)), run.own)

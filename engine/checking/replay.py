@@ -8,7 +8,7 @@ The first axis of every array is the case: many updates at once, or one update u
 Units' values are [case, row, unit]. Weights are [case, input, unit], and the last input is the bias's 1.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,7 +17,7 @@ from ..common.arrays import Floats, Integers
 from ..kernel.memory import Network
 from ..model.edits import Era
 from ..model.layout import Block
-from ..model.parts import Training
+from ..model.parts import Rows, Training
 from .functions import activate, computed, cross_entropy, of_one, slope_of
 from .interval import Interval, Numbers, joined, rearranged, transposed, where
 
@@ -33,6 +33,7 @@ class Batch:
     rows: Integers  # [case, row], counted from 0
     seen: Integers  # [case]: the rows of the epoch that came before
     numbers: Integers  # [case]: the update's
+    given: Mapping[int, Rows] = field(default_factory=dict)  # by case: rows that the data does not have
 
 
 @dataclass
@@ -126,6 +127,9 @@ class Replay:
         self.rate = self.pace * self._scheduled_rate()
         x = self.network.x[batch.rows]
         targets = self.network.targets[batch.rows]
+        for case, rows in batch.given.items():
+            x[case] = rows.x
+            targets[case] = rows.targets
         weights = [before["weight", number] for number in range(len(self.layout.blocks))]
         layers = self._forward("", weights, x, targets)
         output = layers[-1]

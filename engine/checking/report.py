@@ -50,9 +50,9 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
 def step_index(verdict: Verdict) -> int | None:
     """The calculation that gives the first wrong value, among its update's."""
     first = verdict.first
-    if first is None or first.step is None:
+    if first is None or first.step is None or verdict.update is None:
         return None
-    return Steps(verdict.timeline[first.update]).index(first.step)
+    return Steps(verdict.update).index(first.step)
 
 
 def lines(verdict: Verdict) -> Iterator[str]:
@@ -129,8 +129,14 @@ def _hints(verdict: Verdict, has_causes: bool) -> Iterable[str]:
     is_all_wrong = all(each.is_wrong for each in verdict.patterns)
     if is_all_wrong and scenario.has_random_start and not verdict.reading.own_start:
         yield "The scenario draws its weights at random. Write yours into it, or log them as update 0."
-    if is_all_wrong and scenario.train.order == "shuffled":
-        yield "The scenario shuffles its rows in its own way. Use the fixed order in both."
+    if is_all_wrong and scenario.train.order == "shuffled" and not verdict.run.own.named:
+        yield "The scenario shuffles its rows in its own way. Log yours as `rows`, or fix the order in both."
+    if (
+        difference.place.part == "rows"
+        and verdict.run.own
+        and "target" in verdict.marks.take(verdict.marks.is_wrong).claims.kinds
+    ):
+        yield "These targets belong to other rows than these inputs. Shuffle both in the same order."
     if not is_placed:
         yield "The loss, the outputs and the signals of this update would tell more."
 
@@ -138,11 +144,16 @@ def _hints(verdict: Verdict, has_causes: bool) -> Iterable[str]:
 def _calculation(verdict: Verdict, first: Value) -> Iterator[str]:
     """Only where it gives the value shown as correct: a long log may have drifted off the run."""
     index = step_index(verdict)
-    if index is None or not verdict.difference or not verdict.difference.is_on_the_run:
+    if (
+        index is None
+        or verdict.update is None
+        or not verdict.difference
+        or not verdict.difference.is_on_the_run
+    ):
         return
-    explainer = Explainer(verdict.timeline[first.update], estimates=False)
+    explainer = Explainer(verdict.update, estimates=False)
     step = explainer.steps[index]
-    yield from ("", "The right calculation:")
+    yield from ("", f"The right calculation{wording.on_own_batch(verdict, first.update)}:")
     for each in [step._replace(kind="grad"), step] if step.kind == "delta" else [step]:
         for equation in explainer.explain(each).equations:
             yield from (f"  {line}" for line in equation_lines(equation, WIDTH))

@@ -1,8 +1,4 @@
-"""The scenario's own run, as a replay needs it: the state before any update, and that update's rows.
-
-A state is one line of numbers: the running MSE, then every weight, its last delta, its last gradient, and
-any state that the optimiser keeps for it.
-"""
+"""The run that a replay needs: the state before any update, and that update's rows."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,21 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..common.arrays import Floats, Integers
-from ..kernel import memory as c
 from ..model.edits import Era
 from ..model.layout import Layout
-from ..run.machine import NO_CELLS, Machine
+from ..run.machine import Machine
 from ..run.timeline import Timeline
+from ..run.update import Update
+from .batches import OwnBatches, batches_in
 from .claims import Claims
 from .interval import Numbers, joined, rearranged
+from .lookup import RowLookup
 from .quantities import KINDS
 from .replay import Batch, Observer, Record, Replay, unobserved
+from .track import Track, state_kinds, update_on
 
 MOST_CELLS = 2_000_000  # in one array of a replay
-
-
-def state_kinds(layout: Layout) -> tuple[str, ...]:
-    return ("weight", "delta", "grad", *layout.state)
 
 
 def state_part(layout: Layout, kind: str) -> slice:
@@ -68,32 +63,6 @@ def as_states(layout: Layout, record: Record) -> Numbers:
     return joined(flat, axis=1)
 
 
-class Track:
-    """The kernel, moving forward through a run and handing out its states."""
-
-    def __init__(self, timeline: Timeline) -> None:
-        self.machine = Machine(timeline.scenario, timeline.eras).start()
-        sections = timeline.layout.sections
-        self.cells = np.r_[c.RUNNING_MSE, *(sections[kind] for kind in state_kinds(timeline.layout))]
-
-    def restart(self, done: int, state: Floats) -> None:
-        scenario, memory = self.machine.scenario, self.machine.memory
-        seen = done % scenario.updates_per_epoch * scenario.batch
-        memory.cells[self.cells] = state
-        memory.totals[c.SQUARES] = state[0] * seen * len(scenario.layout.outputs)
-        self.machine.done = done
-
-    def states(self, dones: Integers) -> Floats:
-        """After each of these rising counts of updates."""
-        machine = self.machine
-        if dones[0] < machine.done:
-            machine.start().memory.cells[self.cells[1 + machine.layout.weights :]] = 0
-        is_here = dones == machine.done
-        here = np.tile(machine.memory.cells[self.cells], (int(is_here.sum()), 1))
-        later, places = np.unique(dones[~is_here], return_inverse=True)
-        return np.vstack([here, machine.record(later, c.DELTAS, NO_CELLS, self.cells)[1][places]])
-
-
 @dataclass(frozen=True)
 class Part:
     """Updates that one replay can take together, and the claims on them."""
@@ -113,11 +82,13 @@ class Part:
 
 
 class Run:
-    def __init__(self, timeline: Timeline) -> None:
+    def __init__(self, timeline: Timeline, own: OwnBatches | None = None) -> None:
         self.timeline = timeline
         self.scenario = timeline.scenario
         self.layout = timeline.layout
-        self.track = Track(timeline)
+        self.own = OwnBatches() if own is None else own
+        self.lookup = RowLookup(self.scenario.data)
+        self.track = Track(timeline, self.own)
         self.start = self.track.states(np.array([0]))
 
     def before(self, updates: Integers) -> Floats:
@@ -130,8 +101,38 @@ class Run:
         idle[is_weight] = self.start[0, places_in_state(self.layout, claims.take(is_weight))]
         return idle
 
+    def adopt(self, claims: Claims) -> None:
+        """Take the batches that these claims name, before their updates are asked for."""
+        if named := batches_in(claims, self.lookup):
+            self.own.add(named, self._planned_batches(np.array(list(named)))[0])
+
+    def update(self, number: int) -> Update:
+        if not self.own or not number:
+            return self.timeline[number]
+        numbers = np.array([number])
+        state = self.edited(self.before(numbers), numbers)[0]
+        return update_on(self.own.at(number), self.timeline.eras.following(number - 1), number, state)
+
     def batches(self, updates: Integers) -> tuple[Integers, Integers]:
         """Each update's rows, padded with −1, and how many rows of its epoch came before."""
+        rows, seen = self._planned_batches(updates)
+        if not self.own:
+            return rows, seen
+        own = {case: batch for case, update in enumerate(updates.tolist()) if (batch := self.own.at(update))}
+        widest = max((len(batch.rows) for batch in own.values()), default=0)
+        rows = np.pad(rows, [(0, 0), (0, max(widest - rows.shape[1], 0))], constant_values=-1)
+        for case, batch in own.items():
+            rows[case] = -1
+            rows[case, : len(batch.rows)] = batch.rows
+        return rows, seen
+
+    def batch(self, rows: Integers, seen: Integers, updates: Integers) -> Batch:
+        """From lines of `batches` that have the same size."""
+        own = map(self.own.at, updates.tolist()) if self.own else []
+        given = {case: batch.given for case, batch in enumerate(own) if batch and batch.given}
+        return Batch(rows, seen, updates, given)
+
+    def _planned_batches(self, updates: Integers) -> tuple[Integers, Integers]:
         scenario = self.scenario
         numbers, places = np.unique(np.maximum(updates, 1), return_inverse=True)
         seen = (numbers - 1) % scenario.updates_per_epoch * scenario.batch
@@ -180,7 +181,7 @@ class Run:
                     new_case[cases[places]],
                     updates[chosen],
                     self.timeline.eras.all[era],
-                    Batch(rows[chosen, :size], seen[chosen], updates[chosen]),
+                    self.batch(rows[chosen, :size], seen[chosen], updates[chosen]),
                     as_record(self.layout, states[chosen]),
                 )
 

@@ -12,7 +12,7 @@ from ..common.errors import InputError, Problem, quoted
 from ..common.numbers import END, LONGEST_NUMBER, PLAIN_SIGNS, read_count, read_number
 from ..files.reading.delimited import MISSING
 from ..model.scenario import Scenario
-from .claims import UNPLACED, Claims, Source
+from .claims import Claims, Source
 from .notation import Notation
 from .quantities import KINDS, OF_PARAMETERS, OF_ROWS, Array, Column, Quantity
 
@@ -80,10 +80,10 @@ class SheetMaker:
             item=np.zeros(len(which), np.int64),
             kind=each(lambda quantity: KINDS.index(quantity.kind)),
             layer=each(lambda quantity: quantity.layer),
-            first=each(lambda quantity: UNPLACED if quantity.kind in OF_ROWS else quantity.source),
+            first=each(lambda quantity: quantity.place if quantity.kind in OF_ROWS else quantity.source),
             unit=each(lambda quantity: quantity.unit),
             sign=sign,
-            is_square=np.zeros(len(which), np.bool_),
+            is_square=each(lambda quantity: quantity.is_square),
             update=positions.update,
             row=positions.row,
             group=positions.group,
@@ -95,14 +95,24 @@ class SheetMaker:
         is_given = texts != b""
         return claims if is_given.all() else claims.take(is_given)
 
-    def of_arrays(self, array: Array, cells: Sequence[Any], positions: Positions) -> Claims:
-        """`cells` has the array's items, for one line after another."""
-        rows = len(self.scenario.data)
-        batch_sizes = {self.scenario.batch, (rows - 1) % self.scenario.batch + 1}
-        first, unit, is_square = array.places(self.scenario.layout, batch_sizes)
-        is_weight_matrix = array.kind in OF_PARAMETERS and len(array.shape) == 2 and not array.is_bias
-        if is_weight_matrix and not is_square:
-            self.source.has_units_as_rows = array.shape[0] == self.scenario.layout.blocks[array.layer].units
+    def places(self, array: Array, size: int = 0) -> tuple[Integers, Integers, bool]:
+        """As `Array.places`, noting which way round the source's arrays lie."""
+        scenario = self.scenario
+        short_size = (len(scenario.data) - 1) % scenario.batch + 1
+        first, unit, is_square = array.places(
+            scenario.layout, {size} if size else {scenario.batch, short_size}
+        )
+        if len(array.shape) != 2 or array.is_bias or is_square:
+            return first, unit, is_square
+        if array.kind in OF_PARAMETERS:
+            self.source.has_units_as_rows = array.shape[0] == scenario.layout.blocks[array.layer].units
+        elif min(array.shape) > 1:
+            self.source.has_rows_as_columns = bool(first[1] > 0)
+        return first, unit, is_square
+
+    def of_arrays(self, array: Array, cells: Sequence[Any], positions: Positions, size: int = 0) -> Claims:
+        """`cells` has the array's items, for one line after another. `size` is that of their own batches."""
+        first, unit, is_square = self.places(array, size)
         lines, items = np.divmod(np.arange(len(cells)), len(unit))
         whole = Quantity(array.name, array.kind, array.layer, sign=array.sign)
         # Each item is marked with its place in `group` for a moment, as empty cells are dropped.

@@ -25,6 +25,7 @@ class Suspect:
     is_narrowed: bool = False  # to one of the layers in which it can be made
     scenario: Scenario | None = None
     reading: Callable[[Claims], Claims] | None = None  # turns the claims into what was meant
+    shift: int = 0  # what the reading adds to every update's number
     rate: float | None = None
     spent_digits: float = 0.0  # a rate that was solved for has used up as many digits as it has
     is_common: bool = False

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 from ..run.timeline import Timeline
+from ..run.update import Update
 from .causes import Fit
 from .evidence import Doubt
 from .marking import Tally
@@ -12,6 +13,7 @@ from .marks import Marks, Value
 from .patterns import Pattern
 from .places import Place
 from .reading import Reading
+from .run import Run
 from .slips import Slips
 
 
@@ -29,7 +31,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Verdict:
-    timeline: Timeline  # the user's own start, where their log gave one
+    run: Run  # with the user's own start and batches, where their log gave them
     reading: Reading
     tally: Tally
     marks: Marks  # of the first update that differs, or else of the first given
@@ -38,6 +40,21 @@ class Verdict:
     doubt: Doubt | None = None
     rival: Fit | None = None  # a mistake that gives the same digits as rounding would
     allowed: Marks | None = None  # the first values that needed an allowance
+
+    @property
+    def timeline(self) -> Timeline:
+        """From the user's own start, but always on the scenario's batches."""
+        return self.run.timeline
+
+    @property
+    def is_of_the_scenario(self) -> bool:
+        """Whether the run that was compared is the scenario's own, as the app shows it."""
+        return not self.reading.own_start and not self.run.own
+
+    @cached_property
+    def update(self) -> Update | None:
+        """The right calculation of the first wrong update."""
+        return self.run.update(self.first.update) if self.first else None
 
     @property
     def verdict(self) -> Literal["agrees", "differs", "inconclusive"]:

@@ -21,6 +21,7 @@ from .verdict import Verdict
 MOST_CAUSES = 4
 MOST_UNSURE_CAUSES = 3
 _SURE_OF_A_COMMON_MISTAKE = TO_BE_SURE - 1  # digits; it is likely to begin with
+_MOST_ROWS = 4  # in a heading
 _MOST_NAMED = 1000  # values whose names are looked up
 # A ratio reads as "1/4 of" if it is that to within float64's noise.
 _LARGEST_DENOMINATOR = 1000
@@ -87,6 +88,14 @@ _DOUBTS = {
         "Log every parameter at every update."
     ),
     "also_fits": "rounding could account for {names}, but you get the same digits if you {did}. {remedy}",
+    "unknown_rows": (
+        "your program picks its own rows, and the log leaves out updates, whose rows are therefore unknown. "
+        "Log every update, with its rows."
+    ),
+    "one_batch": (
+        "the arithmetic is right, but every update takes the same batch. "
+        "If the batch should move on, that is the bug. If it does, log more updates."
+    ),
     "tie": (
         "all is right until update {update:,}, where a net is exactly 0 by hand. "
         "In binary arithmetic it may fall on either side, and yours took the other."
@@ -113,6 +122,8 @@ def notes(verdict: Verdict) -> list[str]:
     found = []
     if reading.own_start:
         found.append("The run starts from your line for update 0.")
+    if verdict.run.own:
+        found.append(_own_batches(verdict))
     if "signal" in reading.negated:
         found.append("Your δ is +∂E/∂net throughout, as many books have it. Here `signal` is −∂E/∂net.")
     if "error" in reading.negated:
@@ -124,6 +135,33 @@ def notes(verdict: Verdict) -> list[str]:
     if source.nulls:
         found.append(f"Passed over {counted(source.nulls, 'missing value')}, which may hide a NaN.")
     return found
+
+
+def _own_batches(verdict: Verdict) -> str:
+    own = verdict.run.own
+    scenario = verdict.timeline.scenario
+    updates = counted(len(own.adopted), "update") if len(own.adopted) > 1 else f"update {own.adopted[0]:,}"
+    sentences = [f"Took your own batch for {updates}, in place of the scenario's."]
+    sizes = sorted({len(own.named[update].rows) for update in own.adopted})
+    if sizes[-1] != scenario.batch and sizes != [len(scenario.data) % scenario.batch]:
+        sentences.append(f"Its size is {listed(sizes, 'or')}, where train.batch is {scenario.batch:,}.")
+    if own.foreign:
+        sentences.append(
+            f"In {counted(own.foreign, 'update')} it holds rows that the scenario does not have."
+        )
+    if unused := own.unused_rows(scenario):
+        sentences.append(f"Your batches never take {unused:,} of the {counted(len(scenario.data), 'row')}.")
+    return " ".join(sentences)
+
+
+def on_own_batch(verdict: Verdict, update: int) -> str:
+    """Ends the heading of a calculation."""
+    batch = verdict.run.own.at(update)
+    if batch is None:
+        return ""
+    if batch.given:
+        return ", on your x and target (their rows count from 1)"
+    return f", on your {'row' if len(batch.rows) == 1 else 'rows'} {listed(batch.rows + 1, most=_MOST_ROWS)}"
 
 
 def causes(verdict: Verdict) -> list[Cause]:

@@ -160,7 +160,7 @@ def _add_estimate(lines: list[Line], estimate: Span, width: int) -> None:
 
 def _claim(view: View) -> list[Line]:
     """The user's own value, where `check` found it to differ."""
-    first = view.verdict.first if view.verdict else None
+    first = view.verdict.first if view.verdict and view.verdict.is_of_the_scenario else None
     if not first or not first.step or first.update != view.update.number:
         return []
     if view.steps.index(first.step) != view.inside:

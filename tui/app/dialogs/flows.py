@@ -162,11 +162,17 @@ class Dialogs(FileDialogs):
 
         def land(verdict: "Verdict") -> None:
             session.verdict = verdict
-            if first := verdict.first:
+            first = verdict.first
+            if first and verdict.is_of_the_scenario:
                 session.choose(picture=None)
                 session.jump(first.update, report.step_index(verdict))
             text = report.summary(verdict)
-            if not verdict.agrees or verdict.allowed:
+            if first and not verdict.is_of_the_scenario:
+                # Said first, as the line may be cut: the panes cannot show that calculation.
+                text = (
+                    f"Your log has its own start or rows, so its calculation is in the report (Enter). {text}"
+                )
+            elif not verdict.agrees or verdict.allowed:
                 text += " Enter opens the report."
             session.message = Message(text, is_error=not verdict.agrees)
 
