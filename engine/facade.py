@@ -12,15 +12,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .analysis.expectations import Outcome, check_expectations
-    from .analysis.predictions import (
-        Trial,
-        class_of,
-        fields_of,
-        in_own_units,
-        read_input,
-        test_rows,
-        write_input,
-    )
+    from .analysis.predictions import Trial, read_input, test_rows, write_input
     from .analysis.readings import (
         largest_delta,
         layer_deltas,
@@ -52,6 +44,7 @@ if TYPE_CHECKING:
     from .kernel.compiler import load_in_background
     from .model.edits import SETTINGS, DataCell, checked_edit, key_of, last_common_update, target_of
     from .model.layout import Block, Layout, Parameter, Unit
+    from .model.own_units import class_of, fields_of, in_own_units
     from .model.parts import Edit, Layer, Rows, Source
     from .model.scenario import Scenario
     from .run.machine import Snapshot
@@ -63,15 +56,7 @@ if TYPE_CHECKING:
 
 HOMES = {
     "analysis.expectations": ("Outcome", "check_expectations"),
-    "analysis.predictions": (
-        "Trial",
-        "class_of",
-        "fields_of",
-        "in_own_units",
-        "read_input",
-        "test_rows",
-        "write_input",
-    ),
+    "analysis.predictions": ("Trial", "read_input", "test_rows", "write_input"),
     "analysis.readings": (
         "largest_delta",
         "layer_deltas",
@@ -103,6 +88,7 @@ HOMES = {
     "kernel.compiler": ("load_in_background",),
     "model.edits": ("SETTINGS", "DataCell", "checked_edit", "key_of", "last_common_update", "target_of"),
     "model.layout": ("Block", "Layout", "Parameter", "Unit"),
+    "model.own_units": ("class_of", "fields_of", "in_own_units"),
     "model.parts": ("Edit", "Layer", "Rows", "Source"),
     "model.scenario": ("Scenario",),
     "run.machine": ("Snapshot",),

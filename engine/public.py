@@ -1,20 +1,9 @@
-"""The documented names. `deltastep.engine` hands them out on first use."""
+"""The documented names that nearly every program needs. `deltastep.engine` hands them out on first use."""
 
-from .common.errors import InputError
 from .files.loading import load
+from .interface.notebook import worked_solution
+from .interface.scenarios import Timeline, save
 from .model.scenario import Scenario
-from .run.timeline import Timeline
 from .run.update import Update
 
-__all__ = ["InputError", "Scenario", "Timeline", "Update", "load"]
-
-MOST_IN_A_NOTEBOOK = 400  # calculations
-
-
-def _worked_solution(update: Update) -> str:
-    from .explain import worked_solution
-
-    return "\n".join(worked_solution(update, "markdown", most=MOST_IN_A_NOTEBOOK))
-
-
-Update.in_a_notebook = staticmethod(_worked_solution)
+__all__ = ["Scenario", "Timeline", "Update", "load", "save", "worked_solution"]

@@ -13,11 +13,12 @@ ROOT = TESTS.parent
 # Each may import only those before it. Two in one tuple do not import each other.
 ORDER = [
     *("engine.common", "engine.kernel", "engine.model", "engine.run", "engine.files"),
-    *("engine.analysis", "engine.explain", ("engine.checking", "engine.diagnose"), "engine"),
+    *("engine.importing", "engine.analysis", "engine.explain", ("engine.checking", "engine.diagnose")),
+    *("engine.interface", "engine"),
     *("tui.render", "tui.view", "tui.panes", "tui.state", "tui.app", "tui.cli", "tui"),
 ]
 # All that tui/ may import of the engine, beside the modules of engine.common.
-FOR_THE_APP = {"engine.facade", "engine.checking", "engine.checking.report", "engine.diagnose"}
+FOR_THE_APP = {"engine", "engine.facade", "engine.checking", "engine.checking.report", "engine.diagnose"}
 RANKS = {
     folder: rank
     for rank, entry in enumerate(ORDER)

@@ -8,7 +8,7 @@ import numpy as np
 from ..common.arrays import Floats
 from ..common.errors import InputError, counted, listed
 from ..common.numbers import show
-from ..model.dataset import Field
+from ..model.own_units import class_of, fields_of, in_own_units
 from ..model.scenario import Scenario
 from ..run.machine import Snapshot
 
@@ -22,10 +22,6 @@ class Trial:
     prediction: str
     target: str  # empty where there is none
     is_right: bool | None  # where the targets are classes
-
-
-def fields_of(scenario: Scenario) -> tuple[Field, ...]:
-    return scenario.dataset.fields if scenario.dataset else tuple(map(Field, scenario.given_inputs))
 
 
 def read_input(scenario: Scenario, text: str) -> Floats:
@@ -59,21 +55,6 @@ def write_input(scenario: Scenario, row: Floats, most: int | None = None) -> str
         parts.append(field.categories[int(values[:width].argmax())] if width else show(number))
         values = values[width or 1 :]
     return ", ".join(parts) + (", …" if len(values) else "")
-
-
-def in_own_units(scenario: Scenario, outputs: Floats) -> Floats:
-    return scenario.dataset.target_scaling.undo(outputs) if scenario.dataset else outputs
-
-
-def class_of(scenario: Scenario, outputs: Floats) -> str:
-    """The class that these outputs name, or nothing where the classes have no names."""
-    layout = scenario.layout
-    dataset = scenario.dataset
-    if layout.one_of_many:
-        return (dataset.classes if dataset and dataset.classes else layout.outputs)[int(outputs.argmax())]
-    if dataset and len(dataset.classes) == 2 and len(outputs) == 1:
-        return dataset.classes[int(outputs[0] > (layout.class_cut or 0))]
-    return ""
 
 
 def write_outputs(scenario: Scenario, outputs: Floats, is_target: bool = False) -> str:

@@ -22,7 +22,6 @@ MANY_ROWS_CLASSIFIER_SHARE = 0.2
 MANY_ROWS = 50  # from here on, a few rows may be wrong
 MANY_ROWS_ACCURACY = 0.95
 SMALLEST_GOAL = 1e-20
-FEWEST_TEST_ROWS = 3  # fewer are examples, not a measurement
 # A test error is far off when it is above both of these.
 TEST_GAP_TIMES_TRAINING = 10
 TEST_GAP_SHARE = 0.3
@@ -42,7 +41,7 @@ class Outcome:
     @staticmethod
     def of(timeline: Timeline) -> "Outcome":
         end = timeline[timeline.last]
-        is_tested = len(timeline.scenario.test.answered) >= FEWEST_TEST_ROWS
+        is_tested = timeline.scenario.has_enough_test_rows
         if timeline.ending == "diverged" or not math.isfinite(end["mse"]):
             return Outcome(math.inf, test_mse=math.inf if is_tested else None)
         met_until = timeline.ending == "until"

@@ -142,8 +142,7 @@ class HeldBySetting(Evidence):
     value: float
 
     def words(self) -> str:
-        article = "An" if self.brake.key == "l1" else "A"
-        return f"{article} {self.brake.key} of {brief(self.value)} {self.brake.effect}."
+        return f"{self.brake.article} {self.brake.key} of {brief(self.value)} {self.brake.effect}."
 
 
 @dataclass(frozen=True)

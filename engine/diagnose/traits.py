@@ -21,11 +21,12 @@ class Brake:
     key: str
     usual_up_to: float
     effect: str
+    article: str = "A"
 
 
 BRAKES = (
     Brake("decay", 0.001, "pulls the weights towards 0, whatever the error"),
-    Brake("l1", 0.0001, "pulls every weight towards 0 with the same force, whatever the error"),
+    Brake("l1", 0.0001, "pulls every weight towards 0 with the same force, whatever the error", "An"),
     Brake("momentum", 0.9, "keeps the weights swinging past their best values"),
     Brake("dampening", 0.5, "shrinks every step"),
 )

@@ -17,15 +17,24 @@ from .reading.npy import ArrayFiles
 from .reading.schema import FORMAT, DataFileSpec, ScenarioSpec
 from .reading.text import printable, read_text
 from .reading.validation import Report, validate
+from .settings import Settings, as_texts
 from .writing.files import bytes_at
 
+Loadable = Scenario | str | os.PathLike[str] | Mapping[Any, Any]
 
-def load(scenario: str | os.PathLike[str] | Mapping[Any, Any], settings: Iterable[str] = ()) -> Scenario:
-    """Read a scenario. `settings` are overrides such as "train.rate=0.1". Raises InputError."""
-    settings = [settings] if isinstance(settings, str) else settings
+
+def load(scenario: Loadable, settings: Settings = ()) -> Scenario:
+    """Read a scenario, with overrides such as {"train.rate": 0.1} or "train.rate=0.1". Raises InputError."""
+    settings = as_texts(settings)
+    if isinstance(scenario, Scenario):
+        return with_settings(scenario, settings) if settings else scenario
     if isinstance(scenario, Mapping):
-        return _from_tree(tree.from_python(scenario), Source(settings=tuple(settings)), [])
+        return _from_tree(tree.from_python(scenario), Source(settings=settings), [])
+    if not isinstance(scenario, str | os.PathLike):
+        kind = type(scenario).__name__
+        raise InputError(f"A scenario is a lesson's name, a path or a dictionary, and this is a {kind}.")
     path = Path(scenario)
+    refuse_a_script(path)
     name = os.fspath(scenario)
     bundled = None if os.path.isfile(path) else bundled_path(name)  # noqa: PTH113  (this one never raises)
     if not bundled and not os.path.exists(path):  # noqa: PTH110
@@ -38,7 +47,14 @@ def load(scenario: str | os.PathLike[str] | Mapping[Any, Any], settings: Iterabl
     raw = bytes_at(path)  # before the text, so that a change in between counts as a change on disk
     text = read_text(path, tree.LARGEST, "scenario file")
     is_bundled = path.resolve() == bundled_path(path.stem)
-    return from_text(Source(printable(path.stem), path, text, is_bundled, tuple(settings), raw))
+    return from_text(Source(printable(path.stem), path, text, is_bundled, settings, raw))
+
+
+def refuse_a_script(path: Path) -> None:
+    if path.suffix.lower() == ".py":
+        name = printable(str(path))
+        cause = f"A script runs only when you name it on the command line: `deltastep check {name}`."
+        raise InputError(Problem(cause, name))
 
 
 def from_text(source: Source) -> Scenario:

@@ -9,31 +9,55 @@ from typing import Any
 import numpy as np
 
 from ..common.arrays import Floats, frozen_array
+from ..common.errors import counted, listed, quoted
 from ..common.expression import Expression
 from .dataset import Dataset
 from .layout import Layout
 from .parts import Edit, Expectation, Layer, Normal, Reading, Rows, Source, Training, Uniform
 
+FEWEST_TEST_ROWS = 3  # fewer are examples, not a measurement
+_MOST_SIZES_SHOWN = 8
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Scenario:
     inputs: tuple[str, ...]  # the features' names come last
     layers: tuple[Layer, ...]
     train: Training
-    data: Rows = field(repr=False)
-    test: Rows = field(repr=False)
+    data: Rows
+    test: Rows
     title: str = ""
     about: str = ""
     features: Mapping[str, Expression] = field(default_factory=dict)
-    notes: Mapping[int, str] = field(default_factory=dict, repr=False)
-    expect: tuple[Expectation, ...] = field(default=(), repr=False)
+    notes: Mapping[int, str] = field(default_factory=dict)
+    expect: tuple[Expectation, ...] = ()
     breakpoints: tuple[Expression, ...] = ()
     edits: tuple[Edit, ...] = ()
     grid: int = 0  # columns, where the inputs form a picture
-    dataset: Dataset | None = field(default=None, repr=False)
-    typed_test: Rows | None = field(default=None, repr=False)  # beside a data file, in its units
+    dataset: Dataset | None = None
+    typed_test: Rows | None = None  # beside a data file, in its units
     source: Source = field(default_factory=Source)
-    reading: Reading | None = field(default=None, repr=False)  # lets further settings be applied
+    reading: Reading | None = None  # lets further settings be applied
+
+    def __repr__(self) -> str:
+        return f"<Scenario {self.summary}>"
+
+    @property
+    def summary(self) -> str:
+        """One line, however large the network is."""
+        sizes = [str(len(self.inputs)), *(str(len(layer.units)) for layer in self.layers)]
+        if len(sizes) > _MOST_SIZES_SHOWN:
+            sizes[_MOST_SIZES_SHOWN - 2 : -1] = ["…"]
+        activations = listed(dict.fromkeys(layer.activation for layer in self.layers))
+        parts = [
+            f"{'-'.join(sizes)} {activations}",
+            counted(len(self.data), "row"),
+            self.train.loss,
+            f"{self.train.optimizer} at rate {self.train.rate:g}",
+            counted(self.planned_updates, "update"),
+        ]
+        title = f"{quoted(self.title)}: " if self.title else ""
+        return title + ", ".join(parts)
 
     @cached_property
     def layout(self) -> Layout:
@@ -62,6 +86,10 @@ class Scenario:
     def planned_updates(self) -> int:
         """The length of the run, unless it diverges or `until` ends it."""
         return self.train.epochs * self.updates_per_epoch
+
+    @property
+    def has_enough_test_rows(self) -> bool:
+        return len(self.test.answered) >= FEWEST_TEST_ROWS
 
     @property
     def has_random_start(self) -> bool:

@@ -4,7 +4,7 @@ import operator
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, overload
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from ..model.parts import Edit
 from ..model.scenario import Scenario
 from .history import Checkpoints, Curve
 from .machine import Machine, Snapshot, needs_of, update_work
+from .selection import Updates
 from .update import Update
 
 # Called now and then with the update that the work has come to. It may raise to give the work up.
@@ -80,7 +81,13 @@ class Timeline:
         self.last = scenario.planned_updates  # as far as is known: a run may turn out to end sooner
         self.ending: Ending = "finished"
 
-    def __getitem__(self, number: int) -> Update:
+    @overload
+    def __getitem__(self, number: int) -> Update: ...
+    @overload
+    def __getitem__(self, number: slice) -> Updates: ...
+    def __getitem__(self, number: int | slice) -> Update | Updates:
+        if isinstance(number, slice):
+            return Updates(self._update, range(self.reach(self._furthest_in(number)) + 1)[number])
         number = operator.index(number)
         wanted = number if number >= 0 else self.reach(self.last) + 1 + number
         if not 0 <= wanted <= self.last or self.reach(wanted) < wanted:
@@ -103,6 +110,12 @@ class Timeline:
 
     def __bool__(self) -> bool:
         return True
+
+    def __repr__(self) -> str:
+        """It runs nothing."""
+        is_cut_short = self.ending != "finished"
+        ending = f"; ended at update {self.last:,} ({self.ending})" if is_cut_short else ""
+        return f"<Timeline of {self.scenario.summary}{ending}>"
 
     def nearest(self, number: int, progress: Progress = no_progress) -> Update:
         """Update `number`, or the start or end if it lies outside the run."""
@@ -223,6 +236,12 @@ class Timeline:
     def _counted_from_start(self, number: int) -> int:
         """A negative number counts back from the end, as in a list."""
         return max(len(self) + 1 + number, 0) if number < 0 else number
+
+    def _furthest_in(self, part: slice) -> int:
+        """How far the run must be known to tell which updates a slice holds."""
+        counts_from_the_end = any(end is not None and end < 0 for end in (part.start, part.stop))
+        furthest = part.start if (part.step or 1) < 0 else part.stop
+        return self.last if furthest is None or counts_from_the_end else operator.index(furthest)
 
     def _patience(self) -> int:
         """How much of the plan is sure to be run: `until` may end it at any epoch."""

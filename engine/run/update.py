@@ -11,6 +11,7 @@ from ..common.arrays import Floats, Integers, frozen_array, without_negative_zer
 from ..kernel.memory import AFTERWARDS, DELTAS, EPOCH, MEASURES, RATE, ROW_VALUES, UPDATE
 from ..model.edits import Era
 from ..model.layout import PARAMETER, Layout, Parameter
+from ..model.own_units import classes_of, in_own_units, scaled_inputs, scaling_of
 from ..model.scenario import Scenario
 from .machine import NO_CELLS, Machine, Snapshot
 from .unchanged import FROZEN, MOVED, REASONS, ZERO_RATE, has_other_terms, row_codes, row_sections, settle
@@ -38,7 +39,7 @@ class Update(Mapping[str, Any]):
     previous: Mapping[str, Floats]  # what the optimiser began with: its "m" and "v", or the "delta"
     rows: Integers  # the rows that it trained on, from 0
     _measured: dict[int, Floats] = field(default_factory=dict)
-    # The public interface sets this to the worked solution, which is built on updates.
+    # The public interface sets this to its display, which is built on updates.
     in_a_notebook: ClassVar[Callable[["Update"], str | None]] = staticmethod(lambda _: None)
 
     @staticmethod
@@ -107,6 +108,11 @@ class Update(Mapping[str, Any]):
         return self.era.scenario
 
     @property
+    def original_scenario(self) -> Scenario:
+        """As it was before any edit."""
+        return self.era.original
+
+    @property
     def layout(self) -> Layout:
         return self.era.original.layout
 
@@ -135,12 +141,46 @@ class Update(Mapping[str, Any]):
         """As scheduled."""
         return float(self.cells[RATE])
 
+    @property
+    def weights(self) -> list[Floats]:
+        """Each layer's weights after this update, with a row for each unit."""
+        return [without_negative_zero(matrix[:-1].T.copy()) for matrix in self._matrices()]
+
+    @property
+    def biases(self) -> list[Floats]:
+        """What each unit adds to its net after this update: 0 without a bias, and −θ for a threshold."""
+        return [without_negative_zero(matrix[-1]) for matrix in self._matrices()]
+
+    def _matrices(self) -> list[Floats]:
+        return [block.matrix(self.section("weight")) for block in self.layout.blocks]
+
+    @property
+    def scaling(self) -> dict[str, Any]:
+        """How rows in their own units become this network's inputs, and its outputs become answers."""
+        return scaling_of(self.scenario)
+
+    def predict_raw(self, rows: Any) -> Floats:
+        """As `predict`, for rows as the data file has them, and in the target's own units."""
+        inputs, is_one_row = scaled_inputs(self.scenario, rows)
+        outputs = in_own_units(self.scenario, self.predict(inputs))
+        return outputs[0] if is_one_row else outputs
+
+    def classify(self, rows: Any) -> str | list[str]:
+        """The name of the class for a row as the data file has it, or a list of names for several."""
+        inputs, is_one_row = scaled_inputs(self.scenario, rows)
+        names = classes_of(self.scenario, self.predict(inputs))
+        return names[0] if is_one_row else names
+
     def predict(self, x: Any) -> Floats:
-        """The outputs after this update for one row of inputs, or for a table of rows."""
-        given = np.array(x, np.float64)
+        """The outputs after this update for a row of inputs, or a table. Both are scaled as in training."""
+        hint = " For rows as the data file has them, use predict_raw." if self.scenario.dataset else ""
+        try:
+            given = np.array(x, np.float64)
+        except (TypeError, ValueError):
+            raise ValueError(f"The inputs must be numbers, in rows of one length.{hint}") from None
         width = len(self.scenario.given_inputs)
         if given.ndim not in (1, 2) or given.shape[-1] != width:
-            raise ValueError(f"Each row needs {width} inputs.")
+            raise ValueError(f"Each row needs {width} inputs.{hint}")
         outputs = self.after.outputs(self.scenario.with_features(np.atleast_2d(given)))
         return outputs[0] if given.ndim == 1 else outputs
 

@@ -14,7 +14,6 @@ from ..view.view import View
 
 FEWEST_UPDATES = 16  # on the axis, so that the first steps do not rescale it
 FEWEST_EPOCHS = 6
-FEWEST_TEST_ROWS = 3  # for a curve of their own
 ROOM_FOR_ANY_TEST = 8  # lines, from which even fewer test rows get their figure
 TWO_FIGURES_FROM = 56  # columns
 WHOLE_CORNER_FROM = 37  # columns
@@ -42,7 +41,7 @@ def _test_measure(view: View) -> Measure:
 
 
 def _has_test_curve(view: View) -> bool:
-    return len(view.scenario.test.answered) >= FEWEST_TEST_ROWS
+    return view.scenario.has_enough_test_rows
 
 
 def _has_test_figure(view: View, height: int) -> bool:
