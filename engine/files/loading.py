@@ -32,7 +32,7 @@ def load(scenario: Loadable, settings: Settings = ()) -> Scenario:
         return _from_tree(tree.from_python(scenario), Source(settings=settings), [])
     if not isinstance(scenario, str | os.PathLike):
         kind = type(scenario).__name__
-        raise InputError(f"A scenario is a lesson's name, a path or a dictionary, and this is a {kind}.")
+        raise InputError(f"A scenario is a lesson's name, a path or a dictionary, and not of type {kind}.")
     path = Path(scenario)
     refuse_a_script(path)
     name = os.fspath(scenario)
@@ -53,7 +53,7 @@ def load(scenario: Loadable, settings: Settings = ()) -> Scenario:
 def refuse_a_script(path: Path) -> None:
     if path.suffix.lower() == ".py":
         name = printable(str(path))
-        cause = f"A script runs only when you name it on the command line: `deltastep check {name}`."
+        cause = f"This is a script, and nothing here runs one. In a terminal, use `deltastep check {name}`."
         raise InputError(Problem(cause, name))
 
 

@@ -11,7 +11,7 @@ from ..common.errors import InputError, counted, listed, quoted
 from ..files.loading import load
 from ..kernel.activations import ACTIVATIONS
 from ..model.scenario import Scenario
-from .values import numbers, one_hot
+from .values import numbers, one_hot, x_and_y
 
 UNITS_AS_ROWS = "W @ x"
 INPUTS_AS_ROWS = "x @ W"
@@ -68,8 +68,10 @@ def from_arrays(
     data = {"x": reading.x, "target": reading.targets}
     spec = {"title": title, "layers": layers, "train": train, "data": data}
     if test is not None:
-        test_x = numbers(test[0], "The test X")
-        held = _reading(given, names[-1], test_x, numbers(test[1], "The test y"), reading.samples)
+        test_x, test_y = x_and_y(test)
+        held = _reading(
+            given, names[-1], numbers(test_x, "test X"), numbers(test_y, "test y"), reading.samples
+        )
         spec["test"] = {"x": held.x, "target": held.targets}
     return load(spec)
 

@@ -10,7 +10,7 @@ from ..model.scenario import Scenario
 from .torch_layers import Linear, Stack, stack_of
 from .torch_losses import Objective, objective_of
 from .torch_optimizers import training_of
-from .values import FLOAT32_NOTE, class_name, comes_from, numbers
+from .values import FLOAT32_NOTE, class_name, comes_from, numbers, x_and_y
 
 Batch = int | Literal["all"]
 
@@ -42,6 +42,8 @@ def from_torch(
         if y is not None or batch is not None:
             raise InputError("A DataLoader has its own y and batch. Leave them out.")
         X, y, batch = _contents(X, refusals)
+    elif y is None:
+        refusals.append("y is missing. Only a DataLoader comes without one.")
     if refusals:
         raise InputError(*refusals)
     batch = "all" if batch is None else batch
@@ -57,7 +59,7 @@ def from_torch(
         "data": _rows(stack, objective, X, y, MOST_UPDATES if batch == "all" else read_count(batch)),
     }
     if test is not None:
-        spec["test"] = _rows(stack, objective, *test, batch=1)
+        spec["test"] = _rows(stack, objective, *x_and_y(test), batch=1)
     return load(spec)
 
 
@@ -104,7 +106,7 @@ def _contents(loader: Any, refusals: list[str]) -> tuple[Any, Any, Batch | None]
     if not (_is_own(loader.sampler, "SequentialSampler") or is_order_harmless):
         refusals.append(
             f"DataLoader: shuffle=True, or its {class_name(loader.sampler)}, uses PyTorch's random numbers. "
-            "Turn it off; or pass X, y and batch, and for `check` log each batch as x and target."
+            "Turn it off; or pass X, y and batch, and for `check` log each batch's inputs as x."
         )
     if loader.drop_last and rows % size:
         refusals.append(f"DataLoader: drop_last has no match. Pass the first {rows - rows % size:,} rows.")

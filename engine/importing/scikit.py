@@ -13,7 +13,7 @@ from ..common.errors import InputError, listed, quoted
 from ..files.loading import load
 from ..files.reading.data_file import class_names
 from ..model.scenario import Scenario
-from .values import FLOAT32_NOTE, as_numpy, class_name, comes_from, numbers
+from .values import FLOAT32_NOTE, as_numpy, class_name, comes_from, numbers, x_and_y
 
 _MODELS = ("MLPClassifier", "MLPRegressor")
 _ACTIVATIONS = {"identity": "linear", "logistic": "sigmoid"}  # the others have the same names
@@ -62,7 +62,7 @@ def from_sklearn(
         )
     notes = [FLOAT32_NOTE] if first.coefs_[0].dtype == np.float32 else []
     if differences:
-        notes += ["This run is only near scikit-learn's.", *differences]
+        notes += ["This run is not the same as scikit-learn's.", *differences]
     length = {"epochs": model.max_iter if epochs is None else epochs, "batch": batch}
     spec = {
         "title": title,
@@ -72,12 +72,15 @@ def from_sklearn(
         "data": data,
     }
     if test is not None:
-        spec["test"] = _rows(first, *test)
+        spec["test"] = _rows(first, *x_and_y(test))
     return load(spec)
 
 
 def _unmatched(model: Any) -> Iterator[str]:
     """What no scenario comes near."""
+    if isinstance(model, type):
+        yield f"{model.__name__} is a class. Pass a model: {model.__name__}(…)."
+        return
     name = class_name(model)
     if name not in _MODELS or not comes_from("sklearn", type(model)):
         hint = " Pass its last step, with X as the steps before it leave it." if name == "Pipeline" else ""

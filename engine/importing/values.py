@@ -46,6 +46,12 @@ def one_hot(labels: Floats, classes: int) -> Floats:
     return np.asarray(labels.reshape(-1, 1) == np.arange(classes), np.float64)
 
 
+def x_and_y(test: Any) -> tuple[Any, Any]:
+    if not isinstance(test, tuple | list) or len(test) != 2:
+        raise InputError("Give the test rows as test=(X, y).")
+    return test[0], test[1]
+
+
 def class_name(value: object) -> str:
     return type(value).__name__
 

@@ -101,7 +101,8 @@ def check(
     records = _records(log)
     result = _result(timeline, logs.lines_of(records), logs.NAME, at)
     if isinstance(records, Sequence) and not result.agrees:
-        logs.refuse_overwritten_arrays(records, timeline[0])
+        ignored = result.found.marks.claims.source.ignored
+        logs.refuse_overwritten_arrays(records, ignored, timeline[0])
     return result
 
 

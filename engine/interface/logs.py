@@ -1,7 +1,7 @@
 """A log that is a list of dictionaries, as the JSON Lines that `check` reads."""
 
 import json
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,14 +11,14 @@ from ..importing.values import as_numpy
 from ..run.update import Update
 
 NAME = "the log"  # in place of a file's name; a dictionary's place stands for its line
-_GIVEN = ("x", "target", "rows")  # these may well be the same in every line
+_GIVEN = ("x", "a0", "y", "target", "rows")  # these may well be the same in every line
 
 
 def lines_of(records: Iterable[Any]) -> Iterator[str]:
     for number, record in enumerate(records, 1):
         if not isinstance(record, Mapping):
             kind = type(record).__name__
-            cause = f"This is a {kind}. Each entry is a dictionary, such as {{'W1': W1.copy()}}."
+            cause = f"Each entry is a dictionary, such as {{'W1': W1.copy()}}, and not of type {kind}."
             raise InputError(Problem(cause, NAME, number))
         yield json.dumps({str(key): value for key, value in record.items()}, default=_plain)
 
@@ -28,7 +28,9 @@ def _plain(value: Any) -> Any:
     return as_numpy(value).tolist() if hasattr(value, "__array__") else str(value)
 
 
-def refuse_overwritten_arrays(records: Sequence[Mapping[Any, Any]], start: Update) -> None:
+def refuse_overwritten_arrays(
+    records: Sequence[Mapping[Any, Any]], ignored: Container[str], start: Update
+) -> None:
     """An array that is changed in place and logged without a copy holds its last value in every line.
 
     One that still holds its starting values never moved, and that is for the verdict to judge.
@@ -38,11 +40,11 @@ def refuse_overwritten_arrays(records: Sequence[Mapping[Any, Any]], start: Updat
     for number, record in enumerate(records, 1):
         for key, value in record.items():
             place = _place_in_memory(value)
-            if place is None or str(key).lower() in _GIVEN:
+            if place is None or str(key).lower() in _GIVEN or key in ignored:
                 continue
             if first_lines.setdefault((key, place), number) < number:
                 shared.setdefault(str(key), (number, value))
-    overwritten = {key: line for key, (line, value) in shared.items() if not _is_a_start(value, start)}
+    overwritten = {key: line for key, (line, value) in shared.items() if not _is_a_start(key, value, start)}
     if overwritten:
         cause = (
             f"For {listed(overwritten)}, this is the same array as in an earlier line, so the earlier "
@@ -59,7 +61,9 @@ def _place_in_memory(value: Any) -> int | None:
     return id(value) if isinstance(value, list) else None
 
 
-def _is_a_start(value: Any, start: Update) -> bool:
+def _is_a_start(key: str, value: Any, start: Update) -> bool:
+    if not key.lower().startswith(("w", "b")):  # a gradient that was zeroed looks like biases at their start
+        return False
     numbers = np.ravel(json.loads(json.dumps(value, default=_plain)))
     arrays = [*start.weights, *(matrix.T for matrix in start.weights), *start.biases]
     return any(np.array_equal(numbers, array.ravel()) for array in arrays)

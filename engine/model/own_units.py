@@ -33,12 +33,14 @@ def scaled_inputs(scenario: Scenario, rows: Any) -> tuple[Floats, bool]:
 
 def _columns(fields: Sequence[Field], rows: Any) -> tuple[list[Any], bool]:
     """The cells of each field."""
-    if hasattr(rows, "columns"):  # a data frame
-        return [np.asarray(rows[key]) for key in _keys(fields, list(rows.columns))], False
-    if hasattr(rows, "to_dict"):  # a row of one
-        rows = rows.to_dict()
-    if isinstance(rows, Mapping):
-        return [[rows[key]] for key in _keys(fields, list(rows))], True
+    if hasattr(rows, "keys"):  # a dictionary, a data frame, or one row of a frame
+        cells = [rows[key] for key in _keys(fields, list(rows.keys()))]
+        shapes = set(map(np.shape, cells))
+        if shapes == {()}:
+            return [[cell] for cell in cells], True
+        if len(shapes) > 1 or np.ndim(cells[0]) > 1:
+            raise InputError("Give one value under each name, or columns of one length.")
+        return [np.asarray(column, None if hasattr(column, "dtype") else object) for column in cells], False
     if isinstance(rows, list | tuple) and rows and all(isinstance(row, Mapping) for row in rows):
         keys = {names: _keys(fields, names) for names in dict.fromkeys(map(tuple, rows))}
         rows = [[row[key] for key in keys[tuple(row)]] for row in rows]
@@ -50,11 +52,17 @@ def _columns(fields: Sequence[Field], rows: Any) -> tuple[list[Any], bool]:
 
 
 def _keys(fields: Sequence[Field], keys: Sequence[Any]) -> list[Any]:
-    """The key of each field, which may be spelled as in the file's header. Other keys are passed over."""
+    """The key of each field, which may be spelled as in the file's header. Other keys are passed over.
+
+    Inputs that have no names of their own go by their order.
+    """
     by_name: dict[str, list[Any]] = {}
     for key in keys:
         name = re.sub(r"\W+", "_", str(key)).strip("_")[:_LONGEST_NAME]
         by_name.setdefault(name.casefold(), []).append(key)
+    are_unnamed = all(field.name == f"x{place}" for place, field in enumerate(fields, 1))
+    if are_unnamed and len(keys) == len(fields) and not any(field.name in by_name for field in fields):
+        return list(keys)
     found = []
     for field in fields:
         name = field.name.casefold()

@@ -79,6 +79,8 @@ def test_arrays_logged_without_a_copy_get_no_verdict():
 
 def test_an_array_that_never_moved_needs_no_copy():
     log = [each | {"W1": each["W1"].copy(), "W2": each["W2"].copy()} for each in training(bias_rate=0)]
+    sizes = [3, 2, 1]  # nor does one that means nothing here
+    log = [each | {"sizes": sizes} for each in log]
     assert check(SCENARIO, log).first_difference.name.startswith("b")
 
 

@@ -108,8 +108,11 @@ def test_the_exported_scaling_gives_the_same_answer_in_another_program(folder):
 def test_classes_by_name(folder):
     end = trained_on_flats({"units": 3, "activation": "softmax"}, target="Kind")
     assert end.classify([[50, "Leeds", 2], [95, "Hull", 3]]) == ["flat", "barn"]
+    columns = {"Town": ["Leeds", "Hull"], "Rooms": np.array([2, 3]), "Floor area": [50, 95]}
+    assert end.classify(columns) == ["flat", "barn"]
     assert end.classify([120, "York", 4]) == "house"
     assert Timeline("perceptron-and")[-1].classify([[0, 1], [1, 1]]) == ["0", "1"]
+    assert Timeline("perceptron-and")[-1].classify({"left": 1, "right": 1}) == "1"
 
 
 @pytest.mark.parametrize(
