@@ -84,6 +84,8 @@ class Interval:
         return Interval.of(other) / self
 
     def __pow__(self, power: float) -> "Interval":
+        if power == 2:  # its lowest value may be the 0 inside the interval, which `apply` would miss
+            return self * self
         return Interval.of(apply(lambda value: value**power, self))
 
     __radd__ = __add__

@@ -20,6 +20,7 @@ from .suspects import Change, Combination
 # Rough costs in seconds, which only decide how much is tried.
 _UPDATE, _CHANGE, _CELL = 2.5e-4, 1.2e-5, 2e-8
 _OWN_BATCH = 5e-5
+_MOST_KEPT_WEIGHTS = 100_000  # over the runs that are kept for further suspects; each has many copies
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ class Lineup:
             return self._runs[scenario, pace, shift]
         own = self.run.own.shifted(shift) if shift else self.run.own
         run = Run(Timeline(scenario.with_training(rate=scenario.train.rate * pace)), own)
-        if pace == 1:
+        if pace == 1 and len(self._runs) * self.run.layout.weights < _MOST_KEPT_WEIGHTS:
             self._runs[scenario, pace, shift] = run
         return run
 

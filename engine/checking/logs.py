@@ -124,6 +124,8 @@ class Log:
                 if quantity in numbers:
                     self.maker.fault(lines[0], f"There are two columns for {quoted(quantity.name)}.")
                 numbers[quantity] = place
+            elif word == "rows" and isinstance(table[0][place], str) and self.maker.scenario.batch > 1:
+                self._ignore(key)  # a lone number is likelier to count a batch's rows than to name them
             elif has_arrays or word == "rows":  # beside arrays, a lone b2 is a layer of one unit
                 arrays[key] = [cells[place] for cells in table]
             else:

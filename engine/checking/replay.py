@@ -119,6 +119,7 @@ class Replay:
         self.pace = pace
         self.before: Record = {}
         self.record: Record = {}
+        self._passes: list[list[LayerPass]] = []
 
     def update(self, before: Record, batch: Batch) -> Record:
         self.before = before
@@ -143,6 +144,9 @@ class Replay:
         self._running_mse(output, batch)
         self._measure("", new_weights, output, self.network.x, self.network.targets)
         self._measure("test_", new_weights, output, self.network.test_x, self.network.test_targets)
+        # Layers point at each other and at the replay. Parted, their large arrays are freed at once.
+        while self._passes:
+            self._passes.pop().clear()
         return self.record
 
     def _scheduled_rate(self) -> Floats:
@@ -156,6 +160,7 @@ class Replay:
 
     def _forward(self, phase: str, weights: list[Numbers], x: Floats, targets: Floats) -> list[LayerPass]:
         layers: list[LayerPass] = []
+        self._passes.append(layers)
         below: Numbers = x
         for number, matrix in enumerate(weights):
             layer = LayerPass(self, number, phase, matrix, below, targets, layers)

@@ -1,15 +1,19 @@
 """A log's own rows take the place of the scenario's batch, and that lets no mistake through."""
 
 import json
+import random
 import re
 
 import numpy as np
 import pytest
 from buggy_logs import causes, verdict_on
+from helpers import random_scenario
+from textbook import Textbook
 from vectorised import gradients, problem
 
 from deltastep.engine import InputError
-from deltastep.engine.checking import reading, report
+from deltastep.engine.checking import judging, reading, report
+from deltastep.engine.checking.causes import Findings
 
 
 def scenario(batch=2, **train):
@@ -19,8 +23,8 @@ def scenario(batch=2, **train):
 
 
 def shuffled(size=2, epochs=3):
-    random = np.random.default_rng(1)
-    orders = [random.permutation(7) for _ in range(epochs)]
+    generator = np.random.default_rng(1)
+    orders = [generator.permutation(7) for _ in range(epochs)]
     return [order[at : at + size] for order in orders for at in range(0, 7, size)]
 
 
@@ -75,6 +79,31 @@ def test_so_does_a_long_float32_run_that_is_read_in_parts(monkeypatch, names):
     assert judged(spec, log(spec, shuffled(epochs=8), names, real=np.float32)).agrees
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_any_network_and_optimiser_agrees_on_its_own_rows_until_a_weight_is_moved(monkeypatch, seed):
+    spec = random_scenario(seed, smooth=True)
+    book = Textbook(spec)
+    generator = random.Random(seed)
+    size = len(book.batches()[0])
+    lines = []
+    for _ in range(4):
+        order = generator.sample(range(len(book.rows)), len(book.rows))
+        for at in range(0, len(order), size):
+            batch = [book.rows[row] for row in order[at : at + size]]
+            as_rows = {"rows": [row + 1 for row in order[at : at + size]]}
+            as_arrays = {"x": [x for x, _ in batch], "target": [target for _, target in batch]}
+            values = book.update(batch)
+            kept = {name: value for name, value in values.items() if re.match("loss|w|b|theta|[mv]_", name)}
+            lines.append({"update": len(lines) + 1} | (as_rows if seed % 2 else as_arrays) | kept)
+    assert judged(spec, lines).verdict != "differs"
+    # No cause explains this, and trying them all takes seconds.
+    monkeypatch.setattr(judging, "find_causes", lambda *_: Findings([]))
+    lines[-1]["w1"] += 0.01 * max(abs(lines[-1]["w1"]), 1)
+    verdict = judged(spec, lines)
+    assert (verdict.first.name, verdict.first.update) == ("w1", len(lines))
+    assert verdict.update["w1"] == pytest.approx(values["w1"], rel=1e-6)
+
+
 def test_batches_of_another_size_or_of_other_rows_are_taken_and_told():
     spec = scenario()
     verdict = judged(spec, log(spec, shuffled(5), "arrays", inputs=lambda x, rows: x[rows] + 0.1))
@@ -93,6 +122,8 @@ def test_a_table_names_single_rows():
     spec = scenario(1)
     cells = [f"{line['update']},{line['rows'][0]},{line['loss']}" for line in log(spec, shuffled(1))]
     assert verdict_on(spec, ["update,rows,loss", *cells]).agrees
+    counted = [line | {"rows": 2} for line in log(scenario(), [[0, 1], [2, 3]])]
+    assert "Ignored 'rows'" in report.summary(judged(scenario(), counted))
 
 
 @pytest.mark.parametrize("names", ["rows", "arrays"])

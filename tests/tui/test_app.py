@@ -94,6 +94,25 @@ async def test_check_lands_on_the_first_differing_calculation():
 
 
 @in_a_loop
+async def test_a_pasted_array_lands_on_its_item():
+    async with DeltastepApp(load("mazur")).run_test() as pilot:
+        pilot.app.post_message(events.Paste("W2 = array([[0.358916, 0.418666],\n\t[0.511301, 0.56137 ]])"))
+        await press(pilot)
+        shown = await press(pilot, "enter")
+        assert "Step of w6" in shown and "W2[0, 1]  yours 0.418666" in shown
+
+
+@in_a_loop
+async def test_a_log_with_its_own_rows_is_not_shown_against_the_scenarios():
+    async with DeltastepApp(load("linear-neuron")).run_test() as pilot:
+        pilot.app.post_message(events.Paste('{"update": 1, "rows": [2], "w1": 0.225000}'))
+        await press(pilot)
+        shown = await press(pilot, "enter")
+        assert "own start or rows" in shown and "yours" not in shown
+        assert "correct  0.125" in await press(pilot, "enter")  # 0.05 × 2.5 × 1
+
+
+@in_a_loop
 async def test_why():
     async with DeltastepApp(load("xor-failure")).run_test() as pilot:
         assert "Not linear" in await press(pilot, "w")

@@ -130,6 +130,14 @@ def test_a_copy_saved_elsewhere_finds_its_data(mine):
     assert load("sub/copy.yaml").data.targets.tolist() == [[3], [6]]
 
 
+def test_a_changed_array_file_is_reloaded(mine):
+    np.save(mine.parent / "W.npy", [1.0, 2.0])
+    driver = Driver(mine, ["layers.1.weights={file: W.npy}"])
+    np.save(mine.parent / "W.npy", np.float32([3, 4]))
+    assert driver.file.reload_if_changed()
+    assert driver.wait().update["w2"] == 4
+
+
 def test_reload_keeps_the_place_and_unsaved_edits_and_survives_a_broken_file(mine):
     driver, text = Driver(mine).at(1), mine.read_text("utf-8")
     driver.changes.edit("w2 = 5")
