@@ -14,11 +14,12 @@ ROOT = TESTS.parent
 ORDER = [
     *("engine.common", "engine.kernel", "engine.model", "engine.run", "engine.files"),
     *("engine.importing", "engine.analysis", "engine.explain", ("engine.checking", "engine.diagnose")),
-    *("engine.interface", "engine"),
+    *(("engine.interface", "engine.script"), "engine"),
     *("tui.render", "tui.view", "tui.panes", "tui.state", "tui.app", "tui.cli", "tui"),
 ]
 # All that tui/ may import of the engine, beside the modules of engine.common.
 FOR_THE_APP = {"engine", "engine.facade", "engine.checking", "engine.checking.report", "engine.diagnose"}
+FOR_THE_APP |= {"engine.script", "engine.script.report"}
 RANKS = {
     folder: rank
     for rank, entry in enumerate(ORDER)

@@ -8,14 +8,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 from deltastep.engine import CheckResult
-from deltastep.engine.checking import report
 from deltastep.engine.common.errors import InputError
 from deltastep.engine.common.numbers import END, read_count
 from deltastep.engine.facade import Scenario, Timeline, Update, load
 
 from .cli.open import TURN_SECONDS
-from .state.session import Session
-from .view.status import Message
+from .state import checks
 
 _INSTEAD = (
     "Write the scenario with `save(scenario, 'mine.yaml')`, and run `deltastep mine.yaml` in a terminal."
@@ -42,7 +40,7 @@ def debug(
 
     app = DeltastepApp(loaded, at=number)
     if isinstance(scenario, CheckResult) and not settings and at is None:
-        _show_verdict(app.session, scenario)
+        app.session.show_check(checks.of_numbers(scenario.found, is_on_show=not scenario.found.run.own))
     usual_turn = sys.getswitchinterval()
     sys.setswitchinterval(TURN_SECONDS)
     try:
@@ -68,13 +66,6 @@ def _update_number(at: int | str, scenario: Scenario) -> int:
         return END
     number = read_count(at)
     return number if number >= 0 else max(len(Timeline(scenario)) + 1 + number, 0)
-
-
-def _show_verdict(session: Session, result: CheckResult) -> None:
-    session.verdict = result.found
-    if first := result.first_difference:
-        session.jump(first.update, report.step_index(result.found))
-    session.message = Message(f"{result.says} Enter opens the report.", is_error=not result.agrees)
 
 
 def _refuse_without_a_terminal() -> None:

@@ -14,6 +14,7 @@ from deltastep.engine.common.numbers import END, read_count
 from deltastep.engine.facade import chapters, course, describe
 
 from . import process
+from .scripts import is_a_script, script_named
 
 
 class Commands(click.Group):
@@ -54,7 +55,7 @@ def _scenarios(_: click.Context, __: object, incomplete: str) -> list[Completion
         name = os.path.join(folder, path.name)  # noqa: PTH118  (pathlib would drop a typed ./)
         if path.is_dir():
             names.append(f"{name}/")
-        elif path.suffix in (".yaml", ".yml", ".json"):
+        elif path.suffix in (".yaml", ".yml", ".json", ".py"):
             names.append(name)
     return [CompletionItem(name) for name in names if name.startswith(incomplete)]
 
@@ -71,6 +72,25 @@ settings_option = click.option(
     metavar="KEY=VALUE",
     help="Change a setting, as in train.rate=0.1. Repeatable.",
 )
+
+
+def with_a_script(command: Callable[..., Any]) -> Callable[..., Any]:
+    """What a command takes where it is given a training script."""
+    options = [
+        click.option("--python", metavar="PATH", help="For a script: the Python to run it with."),
+        click.option(
+            "--wait",
+            type=click.FloatRange(0, 1e6, min_open=True),
+            metavar="SECONDS",
+            help="For a script: how long it may take to begin training.  [default: 20]",
+        ),
+        click.argument("more", nargs=-1, metavar="[-- ARGS]"),
+    ]
+    for option in options:
+        command = option(command)
+    return command
+
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -86,6 +106,7 @@ def cli() -> None:
     \b
       deltastep                  choose a lesson
       deltastep mazur --at 1     open a lesson or a YAML file at an update
+      deltastep check train.py   find the mistake in your own training script
 
     Exit codes: 0 fine; 1 a failed expectation, divergence or a difference; 2 bad input.
     """
@@ -93,12 +114,16 @@ def cli() -> None:
 
 @cli.command("open")
 @with_scenario(required=False)
-@click.option("--at", type=UpdateNumber(), default=0, help="The update to open at, or end.")
-def open_(scenario: str | None, settings: tuple[str, ...], at: int) -> None:
-    """Open the debugger. The word `open` may be left out."""
-    from .open import open_app
+@click.option("--at", type=UpdateNumber(), help="The update to open at, or end.")
+@with_a_script
+def open_(scenario: str | None, settings: tuple[str, ...], at: int | None, **how: Any) -> None:
+    """Open the debugger on a lesson, a YAML file or a training script. The word `open` may be left out."""
+    from .open import open_app, open_script
 
-    open_app(scenario, settings, at)
+    if script := script_named(scenario, **how):
+        open_script(script, settings, at)
+    else:
+        open_app(scenario, settings, at or 0)
 
 
 @cli.command("list")
@@ -165,19 +190,35 @@ def why(scenario: str, settings: tuple[str, ...], as_json: bool) -> None:
 
 @cli.command()
 @with_scenario()
-@click.argument("numbers", type=click.Path(allow_dash=True, readable=False))
-@click.option(
-    "--at", type=UpdateNumber(), default=1, help="The update that your values belong to.  [default: 1]"
-)
+@click.argument("numbers", required=False, type=click.Path(allow_dash=True, readable=False))
+@click.option("--at", type=UpdateNumber(), help="The update that your values belong to.  [default: 1]")
 @json_option
-def check(scenario: str, numbers: str, settings: tuple[str, ...], at: int, as_json: bool) -> None:
-    """Find where your numbers first go wrong, and why.
+@with_a_script
+def check(
+    scenario: str, numbers: str | None, settings: tuple[str, ...], at: int | None, as_json: bool, **how: Any
+) -> None:
+    """Find where your script or your numbers first go wrong, and why.
 
+    \b
+      deltastep check train.py [-- ARGS]
+      deltastep check SCENARIO NUMBERS
+
+    A script runs with your rights, as `python` would run it, and is stopped after its first updates.
     NUMBERS is a file of `name = value` lines, a CSV or JSON Lines log, or - for standard input.
     """
+    if is_a_script(scenario) and numbers is not None:
+        how["more"] = (numbers, *how["more"])
+    if script := script_named(scenario, **how):
+        if settings or at is not None:
+            raise click.UsageError("A script has its own settings, so --set and --at do not apply.")
+        from .check_script import print_verdict
+
+        sys.exit(print_verdict(script, as_json))
+    if numbers is None:
+        raise click.UsageError("Give your numbers after the scenario, or a script that ends in .py alone.")
     from .check import check
 
-    sys.exit(check(scenario, settings, numbers, at, as_json))
+    sys.exit(check(scenario, settings, numbers, 1 if at is None else at, as_json))
 
 
 @cli.command()
@@ -215,11 +256,12 @@ def check(scenario: str, numbers: str, settings: tuple[str, ...], at: int, as_js
 @click.option("--match-case", multiple=True, metavar="COLUMN", help="A column in which A and a differ.")
 @click.option("--force", is_flag=True, help="Overwrite the file without asking.")
 @settings_option
-def new(**options: Any) -> None:
-    """Write a commented scenario, for your data or as a starter."""
+@with_a_script
+def new(python: str | None, wait: float | None, more: tuple[str, ...], **options: Any) -> None:
+    """Write a commented scenario: for your data, for your training script, or as a starter."""
     from .new import new
 
-    new(**options)
+    new(script=script_named(options["datafile"], python, wait, more), **options)
 
 
 @cli.command()

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,12 +18,16 @@ from deltastep.engine.facade import (
     Wishes,
     for_data,
     from_text,
+    load,
     printable,
     save,
 )
 
 from .output import status_line, write
 from .shell import command_line
+
+if TYPE_CHECKING:
+    from deltastep.engine.script import Script
 
 STARTER_NAME = "my-network"
 
@@ -36,6 +40,7 @@ def new(
     output: Path | None,
     force: bool,
     settings: Sequence[str],
+    script: "Script | None",
     **hints: Any,
 ) -> None:
     if len(targets) > 1:
@@ -43,24 +48,40 @@ def new(
             "Give one --target. For several numeric ones, list them under data.target afterwards."
         )
     target = targets[0] if targets else None
-    if target and not datafile:
+    has_data = datafile is not None and script is None
+    if target and not has_data:
         raise click.UsageError("--target needs a data file.")
-    if not datafile and (kind or match_case or any(hints.values())):
+    if not has_data and (kind or match_case or any(hints.values())):
         raise click.UsageError("These options need a data file.")
     output = output or _default_output(datafile, force)
     _confirm_writing(output, force)
-    with status_line("Reading") as show:
-        if datafile:
-            draft = for_data(datafile, output, Wishes(target, kind, match_case, Hints(**hints)))
-        else:
+    if script:
+        decisions = _write_for_a_script(script, settings, output)
+    else:
+        with status_line("Reading") as show:
             draft = Draft(STARTER, [])
-        show("Trying the scenario")
-        save(from_text(Source(output.stem, output, draft.text, settings=tuple(settings))), output)
+            if datafile:
+                draft = for_data(datafile, output, Wishes(target, kind, match_case, Hints(**hints)))
+            show("Trying the scenario")
+            save(from_text(Source(output.stem, output, draft.text, settings=tuple(settings))), output)
+        decisions = draft.decisions
     name = printable(str(output))
     argument = f"./{name}" if name.startswith("-") else name
     step = command_line(["deltastep", argument])
     train = command_line(["deltastep", "run", argument])
-    write([*draft.decisions, f"Wrote {name}. Step through it with `{step}`, or train it with `{train}`."])
+    write([*decisions, f"Wrote {name}. Step through it with `{step}`, or train it with `{train}`."])
+
+
+def _write_for_a_script(script: "Script", settings: Sequence[str], output: Path) -> list[str]:
+    from deltastep.engine.script import follow, report
+
+    if output.suffix.lower() == ".py":
+        raise InputError(Problem("A scenario is YAML, so it must not take a script's name.", str(output)))
+    with status_line("Running") as show:
+        verdict = follow(script, wants_all_rows=True, progress=show)
+        scenario = load(verdict.scenario(), settings)
+        save(scenario, output)
+    return list(report.of_a_scenario(verdict, scenario))
 
 
 def _default_output(datafile: Path | None, force: bool) -> Path:

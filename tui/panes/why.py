@@ -89,7 +89,7 @@ def draw(view: View, width: int, height: int) -> Drawing:
 def _of_step(view: View, calculation: Calculation, width: int, height: int) -> list[Line]:
     worked = _worked(view, calculation, width)
     lines = worked.lines
-    claim = _claim(view)
+    claim = _claim(view, width)
     room = height - len(lines) - len(claim)
     if room < 0 and calculation.remark:  # it must not be what scrolls out of sight
         first, *others = worked.equations
@@ -158,12 +158,15 @@ def _add_estimate(lines: list[Line], estimate: Span, width: int) -> None:
     lines.append([Span("  "), Span("finite differences ", "dim"), estimate])
 
 
-def _claim(view: View) -> list[Line]:
+def _claim(view: View, width: int) -> list[Line]:
     """The user's own value, where `check` found it to differ."""
-    first = view.verdict.first if view.verdict and view.verdict.is_of_the_scenario else None
-    if not first or not first.step or first.update != view.update.number:
+    wrong = view.checked.wrong if view.checked else None
+    if not wrong or (wrong.update, wrong.inside) != (view.update.number, view.inside):
         return []
-    if view.steps.index(first.step) != view.inside:
-        return []
-    yours = [Span(f"{first.name}  yours ", "dim"), Span(first.typed, "error bold")]
-    return [[*yours, Span("   right ", "dim"), Span(first.right, "good bold")]]
+    line = [Span(f"{wrong.name}  yours ", "dim"), Span(wrong.yours, "error bold")]
+    line += [Span("   right ", "dim"), Span(wrong.right, "good bold")]
+    lines = [line]
+    if wrong.meaning:
+        meaning = Span(f"  ({wrong.meaning})", "dim")
+        lines = [[*line, meaning]] if width_of(line) + len(meaning.text) <= width else [line, [meaning]]
+    return [[Span(cut(wrong.code, width), "error")], *lines] if wrong.code else lines

@@ -34,7 +34,7 @@ def view_of(changes: Changes) -> View:
         steps=cursor.steps,
         inside=cursor.inside,
         selection=session.selection,
-        verdict=session.verdict,
+        checked=session.checked,
         status=status,
         figures=session.figures.arrived(),
     )

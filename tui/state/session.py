@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from deltastep.engine.common.errors import InputError
 from deltastep.engine.common.expression import Expression
 from deltastep.engine.facade import PARAMETER_KINDS, Layout, Scenario, Timeline, Update, printable, search
 
 from ..panes.table import PANES
+from ..view.checked import Checked
 from ..view.figures import INSTANT
 from ..view.selection import HOME_PANE, Selection
 from ..view.status import Message
@@ -18,9 +19,6 @@ from ..view.view import row_on_show
 from .background import Figures, JobKind, Jobs, Post, Tell
 from .cursor import Cursor, Position
 from .playback import Playback
-
-if TYPE_CHECKING:
-    from deltastep.engine.checking import Verdict
 
 MOST_JUMPS = 100  # that can be undone
 # A move this quick or this near is a step: keys that come meanwhile add to it, and do not cancel it.
@@ -43,7 +41,7 @@ class Session:
         """Start afresh on another scenario, with the same panes on show."""
         self.breakpoints = list(timeline.scenario.breakpoints)
         self.jumps: list[Position] = []
-        self.verdict: Verdict | None = None
+        self.checked: Checked | None = None
         self.selection = Selection(
             timeline.layout.parameter(0),
             focus=self.selection.focus,
@@ -62,6 +60,14 @@ class Session:
     def choose(self, **choices: Any) -> None:
         """Change these parts of the selection."""
         self.selection = replace(self.selection, **choices)
+
+    def show_check(self, checked: Checked) -> None:
+        """Go to the first wrong calculation."""
+        self.checked = checked
+        if checked.wrong:
+            self.choose(picture=None)
+            self.jump(checked.wrong.update, checked.wrong.inside)
+        self.message = Message(checked.says, is_error=not checked.agrees)
 
     # The run on show
 
@@ -243,7 +249,7 @@ class Session:
         else:
             self.choose(picture=None, focus=HOME_PANE)
             self.message = None
-            self.verdict = None
+            self.checked = None
 
     # Playing and searching
 

@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from deltastep.engine.common.arrays import Floats
 from deltastep.engine.facade import (
@@ -20,12 +19,10 @@ from deltastep.engine.facade import (
     seconds_for_rows,
 )
 
+from .checked import Checked
 from .figures import Arrived
 from .selection import Selection
 from .status import Status
-
-if TYPE_CHECKING:
-    from deltastep.engine.checking import Verdict
 
 LIT_ABOVE = 0.5  # a cell of a grid, whether its inputs are 0 and 1 or −1 and 1
 
@@ -54,7 +51,7 @@ class View:
     steps: Steps
     inside: int | None  # the present calculation's place in `steps`
     selection: Selection
-    verdict: "Verdict | None"
+    checked: Checked | None
     status: Status
     figures: Arrived
 

@@ -16,19 +16,20 @@ from deltastep.engine.common.numbers import read_count, show
 from deltastep.engine.facade import fields_of, printable, read_input, write_input
 
 from ...panes.bars import note_of
+from ...state import checks
 from ...state.actions import ACTIONS
 from ...state.background import JobKind
 from ...state.painting import view_of
 from ...state.selecting import toggle_picture
 from ...state.session import Session
 from ...state.suggestions import editable_settings, likeliest_key, ready_breakpoints, ready_edits
+from ...view.checked import Checked
 from ...view.status import Message
 from .files import FileDialogs
 from .help import keys_text
 from .screens import NEWLINE, Choice, Dialog, Prompt, Reader
 
 if TYPE_CHECKING:
-    from deltastep.engine.checking import Verdict
     from deltastep.engine.diagnose import Finding
 
 # Completion knows this many names, so that a dialog opens at once on a large network.
@@ -155,26 +156,10 @@ class Dialogs(FileDialogs):
         )
 
     def _check(self, pasted: str = "") -> Dialog:
-        from deltastep.engine.checking import check, lines_in, report, sheets_in
+        from deltastep.engine.checking import check, lines_in, sheets_in
 
         session = self.session
         timeline = session.timeline
-
-        def land(verdict: "Verdict") -> None:
-            session.verdict = verdict
-            first = verdict.first
-            if first and verdict.is_of_the_scenario:
-                session.choose(picture=None)
-                session.jump(first.update, report.step_index(verdict))
-            text = report.summary(verdict)
-            if first and not verdict.is_of_the_scenario:
-                # Said first, as the line may be cut: the panes cannot show that calculation.
-                text = (
-                    f"Your log has its own start or rows, so its calculation is in the report (Enter). {text}"
-                )
-            elif not verdict.agrees or verdict.allowed:
-                text += " Enter opens the report."
-            session.message = Message(text, is_error=not verdict.agrees)
 
         def start(text: str) -> None:
             # Unlike their twins in pathlib, these never raise.
@@ -190,9 +175,12 @@ class Dialogs(FileDialogs):
             )
             first = list(islice(sheets, 1))  # read here, so that a mistyped name is told in the dialog
             session.stay()
-            session.jobs.start(
-                JobKind.CHECK, "Checking", lambda tell: check(timeline, chain(first, sheets), tell), land
-            )
+
+            def work(tell: Callable[[str], None]) -> Checked:
+                verdict = check(timeline, chain(first, sheets), tell)
+                return checks.of_numbers(verdict, verdict.is_of_the_scenario)
+
+            session.jobs.start(JobKind.CHECK, "Checking", work, session.show_check)
 
         name = session.selection.parameter.name
         hint = (
@@ -204,10 +192,8 @@ class Dialogs(FileDialogs):
         )
 
     def _read(self) -> Dialog | None:
-        if verdict := self.session.verdict:
-            from deltastep.engine.checking import report
-
-            return Reader("Your numbers", Content("\n".join(report.lines(verdict))))
+        if checked := self.session.checked:
+            return Reader(checked.title, Content(checked.report))
         text = note_of(view_of(self.changes)).text
         return Reader("Note", Content(text)) if text else None
 

@@ -1,0 +1,1 @@
+"""From a network and its updates to a finding. Start at `judging.py`."""
