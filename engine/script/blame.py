@@ -16,6 +16,7 @@ from .tape import RESULT, Line, Operation, Tape
 # With these the function for the slope may be sound, and was given the wrong value.
 _WRONG_ARGUMENTS = ("activation_twice", "slope_from_net", "wrong_layer_slope", "changed_in_place")
 _STEPS = {"net": "net", "out": "out", "grad": "grad", "weight": "delta"}  # the others give the signal
+_CLEAR_GAP = 0.1  # of the largest; the first number that is so far off is shown
 _PLAIN_NAMES = {"net": "z", "out": "a"}
 
 
@@ -50,7 +51,7 @@ def blame_for(finding: Differs, tape: Tape) -> Blame:
     ):
         others = [finding.training.answers.operation.place.line]
     gaps = np.nan_to_num(np.abs(culprit.yours - culprit.right), nan=np.inf)
-    first, unit = map(int, np.unravel_index(gaps.argmax(), gaps.shape))
+    first, unit = map(int, np.unravel_index((gaps >= _CLEAR_GAP * gaps.max()).argmax(), gaps.shape))
     yours = float(np.broadcast_to(culprit.yours, gaps.shape)[first, unit])
     correct = float(np.broadcast_to(culprit.right, gaps.shape)[first, unit])
     if culprit.is_dropped:

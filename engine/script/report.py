@@ -36,7 +36,7 @@ def lines(verdict: ScriptVerdict) -> Iterator[str]:
     if isinstance(finding, CannotTell):
         yield from str(refusing.cannot_tell(verdict.watched, finding)).split("\n")
         return
-    yield from wrap(describing.found(finding), WIDTH)
+    yield describing.found(finding)
     if isinstance(finding, Differs) and verdict.blame:
         yield from _difference(verdict, finding, verdict.blame)
     else:
@@ -47,11 +47,11 @@ def lines(verdict: ScriptVerdict) -> Iterator[str]:
 
 def of_a_scenario(verdict: ScriptVerdict, scenario: Scenario) -> Iterator[str]:
     """What `new` says of the scenario that it wrote."""
-    yield from wrap(describing.found(verdict.finding), WIDTH)
+    yield describing.found(verdict.finding)
     yield from wrap(scenario.about, WIDTH)
     if blame := verdict.blame:
         where = describing.where(blame.line)
-        yield from wrap(f"The scenario trains as it should. The script goes wrong at {where}.", WIDTH)
+        yield f"The scenario trains as it should. The script goes wrong at {where}."
 
 
 def _difference(verdict: ScriptVerdict, finding: Differs, blame: Blame) -> Iterator[str]:
@@ -120,7 +120,7 @@ def summary(verdict: ScriptVerdict) -> str:
         )
     if isinstance(finding, Agrees):
         digits = "" if finding.is_exact else ", to five digits or more"
-        watched = "its one update" if len(finding.comparisons) == 1 else f"its first {updates}"
+        watched = "its first update" if len(finding.comparisons) == 1 else f"its first {updates}"
         return f"Agrees: in {watched} every step follows {describing.objective(finding)}{digits}."
     return "Cannot tell whether its steps are right."
 

@@ -38,7 +38,7 @@ def words(text):
 def test_the_report(run):
     result = run(TWICE)
     assert result.code == 1
-    assert result.out.splitlines()[2] == "train.py, line 24:  d_hidden = d_out @ W2.T * sigmoid_prime(hidden)"
+    assert result.out.splitlines()[1] == "train.py, line 24:  d_hidden = d_out @ W2.T * sigmoid_prime(hidden)"
     said = words(result.out)
     assert said.startswith("Found a 2-4-1 sigmoid network, trained on all 4 rows at once, at the rate 0.5.")
     assert "Layer 2 is right. d_hidden is the first wrong value, at update 1: you took the slope" in said

@@ -19,6 +19,7 @@ from .weighted import MOST_ADDENDS
 
 MOST_PASSES = 20_000
 MOST_LAYERS = 30
+MOST_WEIGHTS = 1_000_000  # as in a scenario. A larger factor is the data.
 ALIKE = 2e-6  # as a share: forward values this near are the same, also in float32
 _PROBES = 7  # first layers from which the chain is learnt; a row of zeros tells little
 _LOOK_AHEAD = 600  # sums, within which the next layer comes
@@ -129,10 +130,11 @@ class PassFinder:
         first = bisect_right(self.starts, layer.end)
         shapes = ((rows, units), (rows, units + 1))
         later = [each for each in self.layers[first : first + _LOOK_AHEAD] if each.inputs.shape in shapes]
+        later = [each for each in later if each.weights.size <= MOST_WEIGHTS]
         if not later or not (layer.inputs.any() or layer.net(len(layer.addends)).any()):
             return None
         # Inputs of 0 fit many a layer. They count only if nothing else does, as behind dead units.
-        later.sort(key=lambda each: not each.inputs.any())
+        later.sort(key=lambda each: not each.inputs[:_ROWS_COMPARED].any())
         outputs = list(outputs_for(layer, self.gains))
         values = np.array([output.of(layer.net(output.addends)[:_ROWS_COMPARED]) for output in outputs])
         for each in later:

@@ -10,7 +10,7 @@ from ...common.arrays import Floats
 from ..tape import Operation, Tape, by_place, constants_in
 from .additions import is_added_to
 from .layers import SeenLayer, seen_layers
-from .passes import Passes, PassFinder
+from .passes import MOST_WEIGHTS, Passes, PassFinder
 from .streams import Answers
 from .sums import weighted_sums
 from .targets import answers_for
@@ -19,7 +19,6 @@ from .training import SeenTraining, trainings_in
 MOST_GAINS = 8
 _LEAST_GAIN = 0.1  # with less, a tanh is a straight line; with more than its inverse, a step
 MOST_ANSWERS = 4
-LARGEST_TRACED = 1_000_000  # numbers; no network has more weights
 _MOST_COMPARED = 2000
 _CHANGES_TRACED = 4
 _MOVES_OF_A_RUN = 3  # fewer may be a demonstration before the real run, or chance
@@ -46,7 +45,9 @@ def recognise(tape: Tape, has_ended: bool) -> Recognised:
         anchor = next((each for each in trainings if each.moves >= _MOVES_OF_A_RUN), None)
         if (anchor and not _is_a_rival(family[0], anchor)) or _has_trained_inputs(family, operations):
             continue
-        if not any(layer.inputs.any() for layer in family[:_MOST_COMPARED]):
+        if family[0].weights.size > MOST_WEIGHTS or not any(
+            layer.inputs[:_MOST_COMPARED].any() for layer in family[:_MOST_COMPARED]
+        ):
             continue
         for passes in finder.passes_from(kind):
             found = _distinct(answers_for(passes, places, gains))
@@ -95,7 +96,7 @@ def _is_added_to_in_turn(
     count = 0
     for before, after in islice(changes, _CHANGES_TRACED):
         between = operations[before.first.at : after.first.at]
-        if read(before).size > LARGEST_TRACED or not is_added_to(read(before), read(after), between):
+        if read(before).size > MOST_WEIGHTS or not is_added_to(read(before), read(after), between):
             return 0
         count += 1
     return count

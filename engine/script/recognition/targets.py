@@ -58,6 +58,9 @@ def answers_for(passes: Passes, places: dict[Place, list[Operation]], gains: lis
 
 def _unit_by_unit(output: Output, nets: Floats, streams: list[Stream]) -> Iterator[Answers]:
     """As a book does it: each output meets its target on a line of its own."""
+    first_row = output.of(nets[:1])
+    if not any(each.name == "sub" and may_begin_with(each, first_row) for each in streams):
+        return
     outs = output.of(nets)
     columns: list[tuple[Floats, Operation]] = []
     for unit in range(outs.shape[1]):

@@ -14,8 +14,8 @@ from .streams import COMPARISONS, SHARE_COVERED, Answers, Stream, may_begin_with
 def threshold_answers(addends: int, nets: Floats, streams: list[Stream]) -> Iterator[Answers]:
     is_tied = np.abs(nets) < TIE
     thresholds = (each for each in ACTIVATIONS.values() if each.is_threshold)
-    for function, stream in product(thresholds, streams):
-        outs = np.where(nets > 0, function.high, function.low).astype(np.float64)
+    outputs = [(each, np.where(nets > 0, float(each.high), float(each.low))) for each in thresholds]
+    for (function, outs), stream in product(outputs, streams):
         readings = []
         if stream.name in ("sub", *COMPARISONS):
             readings = [_against_thresholds(stream, outs, is_tied, each) for each in orientations(stream)]

@@ -28,7 +28,7 @@ class Values:
             return float(value) if abs(value) < sys.float_info.max else None
         numpy = sys.modules.get("numpy")
         if not hasattr(numpy, "asarray") or numpy is None:
-            return self._of_list(value) if kind is list else None
+            return self._of_list(value) if kind is list and (is_needed or _is_a_short_row(value)) else None
         if isinstance(value, numpy.generic):
             return float(value) if value.dtype.kind in "fiub" else None
         is_a_list = (kind is list or kind is tuple) and (is_needed or _is_a_short_row(value))
@@ -46,7 +46,7 @@ class Values:
         """Without NumPy, lists matter only as what `sum` adds up."""
         import array
 
-        if not _is_a_short_row(numbers):
+        if not numbers:
             return None
         try:
             content = array.array("d", numbers).tobytes()
