@@ -6,11 +6,11 @@ from pathlib import Path
 
 from deltastep.engine.kernel import compiler
 
-from . import checking, diagnosing, files, history, importing, peers, screen, tables, training
+from . import checking, diagnosing, files, history, importing, peers, screen, scripts, tables, training
 
 PARTS = {
     module.__name__.rpartition(".")[2]: module
-    for module in (training, peers, history, screen, files, tables, checking, diagnosing, importing)
+    for module in (training, peers, history, screen, files, tables, checking, scripts, diagnosing, importing)
 }
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

@@ -51,7 +51,7 @@ def outcome(label, found):
     return "rightly differs, with the line" if has_the_line else "rightly differs, at another line"
 
 
-def main():
+def run(_folder):
     if "DELTASTEP_SCRIPTS" not in os.environ:
         print("Set DELTASTEP_SCRIPTS to a folder of scripts.")
         return

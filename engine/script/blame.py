@@ -92,7 +92,9 @@ def _statement(operation: Operation, finding: Differs, tape: Tape) -> tuple[Line
     at = 0
     while at + 1 < len(lines) and len(callers[lines[at]]) > 1 and tape.target_at(lines[at + 1]):
         at += 1
-    targets = (tape.target_at(line) for line in lines[at : at + 2])
+    targets = [tape.target_at(line) for line in lines[at : at + 2]]
+    if at == 0:  # a line may have several statements
+        targets[0] = operation.place.site.target
     return lines[at], next(filter(None, targets), _plain_name(finding))
 
 

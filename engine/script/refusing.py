@@ -17,9 +17,10 @@ _FRAMEWORKS = {
     "jax": "JAX computes its own gradients, out of sight.",
 }
 _REASONS = {
-    "other_parameters": (
-        "Those steps are right, but this line trains something else, "
-        "which could not be placed in the network:"
+    "skipped": "Update {update} moves nothing, though it has a gradient. It may be left out on purpose.",
+    "parted_targets": (
+        "Every step is right for the targets that it is given, but the same inputs meet different targets "
+        "from one epoch to the next. Check that the inputs and the targets are shuffled together:"
     ),
     "other_rule": (
         "At update {update}, this line's step is not that of any optimiser that deltastep knows, "
@@ -46,14 +47,18 @@ def _code(watched: Watched, line: Line) -> list[str]:
 
 
 def cannot_tell(watched: Watched, finding: CannotTell) -> InputError:
-    reason = _REASONS[finding.reason].format(update=finding.update + 1)
     lines = _code(watched, finding.operation.place.line) if finding.operation else []
-    return _error(
-        describing.found(finding),
-        f"Cannot tell whether it is right. {reason}",
-        lines,
-        *_remedy(finding.training),
-    )
+    if finding.reason == "other_parameters":
+        said = (
+            f"Cannot follow all of {_name(watched)}. "
+            f"It ends in {describing.network(finding.training)}, whose "
+            "steps are right. But this line trains something before that, perhaps through an activation "
+            "that deltastep does not know:"
+        )
+        return _error(said, lines, *_remedy(None))
+    reason = _REASONS[finding.reason].format(update=finding.update + 1)
+    said = f"Cannot tell whether it is right. {reason}"
+    return _error([describing.found(finding)], said, lines, *_remedy(finding.training))
 
 
 def inexpressible(watched: Watched, error: InputError) -> InputError:

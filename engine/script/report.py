@@ -16,6 +16,7 @@ from ..model.scenario import Scenario
 from . import describing, refusing
 from .blame import Blame
 from .judgement.findings import Agrees, CannotTell, Differs, Finding, Inconclusive
+from .judgement.remarks import has_targets_out_of_range, other_loss_at
 from .judgement.replaying import NEARLY, Array, Comparison
 from .verdict import ScriptVerdict
 
@@ -104,7 +105,7 @@ def summary(verdict: ScriptVerdict) -> str:
         name = printable(verdict.blame.name)
         opening = f"{_right_layers(finding)}{name} is the first wrong value, at update {finding.update + 1:,}"
         if finding.causes:
-            rest = "" if finding.explains_all else " Further back something else is wrong too."
+            rest = "" if finding.explains_all else " That does not explain the layers before it."
             return f"{opening}: you {finding.causes[0].did}. {finding.causes[0].fix}{rest}"
         return f"{opening}. {_what_it_should_be(finding)}"
     if isinstance(finding, Inconclusive):
@@ -208,6 +209,16 @@ def _notes(verdict: ScriptVerdict) -> Iterator[str]:
             f"Only its first run was watched. The update at {describing.where(others[0])} "
             "had not run yet, so it is not checked."
         )
+    if isinstance(finding, Agrees) and (measuring := other_loss_at(finding)):
+        is_cross_entropy = finding.rule.scenario.train.objective.is_cross_entropy
+        loss, remedy = ("squared error", "needs") if is_cross_entropy else ("cross-entropy", "must not have")
+        yield (
+            f"At {describing.where(measuring.place.line)}, you measure {loss}. If you mean to minimise that, "
+            f"the output's signal {remedy} the slope."
+        )
+    if has_targets_out_of_range(finding):
+        function = finding.rule.scenario.layers[-1].function
+        yield f"Some targets lie outside the range of {function.name}, so no output can reach them."
     ending = verdict.watched.ending
     if ending.how == "crashed" and ending.lines:
         says = printable(ending.says.partition("\n")[0][: describing.LONGEST_CODE])

@@ -55,7 +55,7 @@ class ScriptVerdict:
         epochs = epochs_of(training, rows)
         name = printable(self.watched.script.path.name)
         sentences = [
-            f"The network of {name}, from its starting weights.",
+            f"The network of {name}, with the start and the settings of its first updates.",
             _ORDERS[rows.order].format(rows=counted(len(rows.x), "row")),
         ]
         if not finding.is_rule_known:

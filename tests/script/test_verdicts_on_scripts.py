@@ -137,6 +137,13 @@ ALSO_RIGHT = {
         ONES,
         *("X @ V", "np.asarray(np.matrix(X) * np.matrix(V))"),
     ),
+    "joined by c_": edited(
+        ONES,
+        "hidden = 1 / (1 + np.exp(-2.0 * (X @ V)))\n    ",
+        "",
+        "np.hstack([hidden, -np.ones((12, 1))])",
+        "np.c_[1 / (1 + np.exp(-2.0 * (X @ V))), -np.ones(12)]",
+    ),
     "einsum": edited(FLAT, "X @ W1", 'np.einsum("ij,jk->ik", X, W1)'),
     "two runs": edited(FLAT, "    z1 = X @", AFRESH + "    z1 = X @"),
 }
@@ -187,6 +194,30 @@ WRONG = [
     wrong("other weight", BY_THE_BOOK, "d1 * w6 + d2 * w8", "d1 * w7 + d2 * w8", None, "e2"),
     wrong("no factor", LINE, "np.mean(x * (y - guess))", "np.mean(1 * (y - guess))", "no_input_factor"),
     wrong("a mistake under momentum", MOMENTUM, "(1 - h**2)", "(1 - h)", None, "d1"),
+    wrong(
+        "under averaged momentum",
+        with_rule("m[...] = 0.9 * m + 0.1 * g", "p -= lr * m"),
+        "W2.T * (1 - h**2)",
+        "W2.T * 1",
+        "no_hidden_slope",
+        "d1",
+    ),
+    wrong(
+        "under decay",
+        with_rule("p -= lr * (g + 0.03 * p)"),
+        "W2.T * (1 - h**2)",
+        "W2.T * h",
+        "no_slope_function",
+        "d1",
+    ),
+    wrong(
+        "in every hidden layer",
+        ROW_BY_ROW_BATCHES,
+        "outs[k] * (1 - outs[k])",
+        "outs[k] * 1",
+        "no_slope_function",
+        "delta",
+    ),
     wrong("a mistake under adam", ADAM, "(1 - h**2)", "h * (1 - h)", "wrong_slope", "d1"),
     wrong(
         "no correction",
@@ -242,6 +273,8 @@ SOUND = {
     "a rate for each layer": edited(FLAT, "W1 -= lr *", "W1 -= 0.3 *", "b1 -= lr *", "b1 -= 0.3 *"),
     "decay in one layer": edited(FLAT, "dW1 = X.T @ d_hidden", "dW1 = X.T @ d_hidden + 0.01 * W1"),
     "warming up": edited(PLAIN, "    h = np", "    lr = 0.002 * t\n    h = np"),
+    "warming up from 0": edited(PLAIN, "    h = np", "    lr = 0.002 * min(t - 1, 5)\n    h = np"),
+    "clipped weights": with_rule("p -= lr * g", "np.clip(p, -1, 1, out=p)"),
     "signs": with_rule("p -= lr * np.sign(g)"),
     "adamax": with_rule(
         "m[...] = 0.9 * m + 0.1 * g", "v[...] = np.maximum(0.99 * v, abs(g))", "p -= lr * m / v"
@@ -277,3 +310,14 @@ def test_work_that_cannot_be_seen_is_inconclusive(script):
     )
     found = checked(script(from_zeros))
     assert (found["verdict"], found["network"]["shape"]) == ("inconclusive", [3, 3, 1])
+
+
+def test_inputs_shuffled_without_their_targets_do_not_agree(script):
+    with pytest.raises(InputError, match="shuffled together"):
+        checked(script(edited(PLAIN, "    h = np", "    rng.shuffle(X)\n    h = np")))
+
+
+def test_a_loss_that_is_measured_but_not_followed_gets_a_remark(script):
+    measured = edited(FLAT, "    error = out", "    cost = -np.mean(y * np.log(out))\n    error = out")
+    assert "you measure cross-entropy" in checked(script(measured))["says"]
+    assert "you measure" not in checked(script(FLAT))["says"]

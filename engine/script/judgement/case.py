@@ -41,8 +41,25 @@ class Case:
             comparison.update.operations, [rows, outputs, rows * outputs], rates, comparison.is_float32
         )
 
+    def step_for_a_gradient(self, comparison: Comparison) -> float | None:
+        """What a summed gradient of 1 adds to a step, where that is a constant."""
+        train = self.rule.scenario.train
+        if train.rule.scales_steps:
+            return None
+        step = -train.rate * self.rule.pace(self.comparisons.index(comparison)) * (1 - train.dampening)
+        if train.optimizer == "nesterov":
+            step *= 1 + train.momentum
+        return step / len(comparison.update.x) if train.reduce == "mean" else step
+
     def marker(self, comparison: Comparison, array: Array) -> Marker:
         right = [
             each for each in self.rule.arrays if comparison.is_right(each) and comparison.clear_steps(each)
         ]
-        return Marker(self.training, comparison, self.working(comparison), array, right)
+        return Marker(
+            self.training,
+            comparison,
+            self.working(comparison),
+            array,
+            right,
+            self.step_for_a_gradient(comparison),
+        )

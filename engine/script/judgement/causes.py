@@ -1,7 +1,7 @@
 """Tries the catalogue of mistakes on a script's first wrong update. A cause must give the very steps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -64,6 +64,9 @@ class _Inquiry:
         scenario = self.rule.scenario
         mistakes = (mistake for mistake in CATALOGUE if mistake.part not in _SEEN_ON_THE_TAPE)
         suspects = [suspect for mistake in mistakes for suspect in mistake.suspects(scenario)]
+        hidden = tuple(range(len(scenario.layers) - 1))
+        if len(hidden) > 1:  # a loop over the hidden layers makes its mistake in all of them
+            suspects += [replace(each, layers=hidden) for each in suspects if set(hidden) < set(each.layers)]
         work = scenario.layout.weights * sum(len(update.x) + 10 for update in updates)
         most = max(MOST_WORK // work, 2)
         if len(suspects) <= most:

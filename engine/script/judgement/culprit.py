@@ -44,6 +44,7 @@ class Marker:
         working: Working,
         array: Array,
         right: list[Array],
+        step_for_a_gradient: float | None = None,
     ) -> None:
         self.training = training
         self.comparison = comparison
@@ -52,6 +53,15 @@ class Marker:
         self.right_arrays = right
         self.update = comparison.update
         self.is_output = array.layer == len(training.layers) - 1
+        # The two steps, without what momentum and decay add to both.
+        self.own_step = array.of(comparison.yours)
+        self.right_step = array.of(comparison.steps)[0]
+        self.tolerance = comparison.tolerance(array)
+        if step_for_a_gradient:
+            gap = (self.own_step - self.right_step) / step_for_a_gradient
+            self.right_step = self.gradient(array)
+            self.own_step = self.right_step + gap
+            self.tolerance = self.tolerance / abs(step_for_a_gradient)
 
     def value(self, kind: str, layer: int | None = None) -> Floats:
         """The right one, in this array's layer unless another is given."""
@@ -119,8 +129,8 @@ class Marker:
     def _own_signal(self) -> tuple[Floats, Operation] | None:
         """The array from which the script's step, or else some gradient of its, was made."""
         rows, units = self.value("signal").shape
-        step = self.array.of(self.comparison.yours)
-        tolerance = self.comparison.tolerance(self.array)
+        step = self.own_step
+        tolerance = self.tolerance
         forward = [self.value(kind) for kind in ("net", "out")]
         candidates = [
             (signal, operation)
@@ -139,12 +149,12 @@ class Marker:
 
     def _signal_by_unit(self) -> tuple[Floats, Operation] | None:
         """With one row the step tells the signal, even where each unit has a line of its own."""
-        step = self.array.of(self.comparison.yours)
+        step = self.own_step
         inputs = self.inputs
         if len(inputs) > 1 or not inputs.any():
             return None
         signal = inputs @ step / (inputs**2).sum()
-        if (np.abs(inputs.T @ signal - step) > self.comparison.tolerance(self.array)).any():
+        if (np.abs(inputs.T @ signal - step) > self.tolerance).any():
             return None
         found = self.working.first_of(_largest_only(signal * self.is_wrong.any(axis=0)))
         return (found.scale * signal, found.operation) if found else None
@@ -222,15 +232,15 @@ class Marker:
 
     def _scale_of_signals(self, own: Floats, right: Floats) -> float:
         """What the script's signal is a multiple of the screen's by, or would be if it were right."""
-        step = self.array.of(self.comparison.yours)
-        to_step = self.working.scale_between(step, self.inputs.T @ own, self.comparison.tolerance(self.array))
-        train_step = self.array.of(self.comparison.steps)[0]
-        right_to_step = self.working.scale_between(train_step, self.inputs.T @ right)
+        step = self.own_step
+        to_step = self.working.scale_between(step, self.inputs.T @ own, self.tolerance)
+        right_to_step = self.working.scale_between(self.right_step, self.inputs.T @ right)
         if to_step and right_to_step:
             return right_to_step / to_step
         kind, layer = ("back", self.array.layer) if self.is_output else ("signal", self.array.layer + 1)
-        found = self.working.named(self.value(kind, layer)) or self.working.first_of(self.value(kind, layer))
-        return found.scale if found else 1.0
+        holders = list(self.working.all_of(self.value(kind, layer)))
+        named = [each for each in holders if each.is_named]
+        return (named or holders)[-1].scale if holders else 1.0
 
     def _is_proven(self, own: Floats, operation: Operation) -> bool:
         if not self.is_output:
@@ -293,13 +303,19 @@ class Marker:
         stepping = self.stepping()
         found = None
         if ratio is None:
-            found = self._named_gradient(step) or self._last_named(_largest_only(step * self.is_wrong))
+            found = self._named_gradient(self.own_step)
+            found = found or self._last_named(_largest_only(self.own_step * self.is_wrong))
         # A transposed gradient has all the right numbers too.
         gradient = self._named_gradient(self.gradient(self.array))
         has_right_gradient = gradient and found and gradient.operation.place is not found.operation.place
         if found and found.operation.place is not stepping.place and not has_right_gradient:
             return Culprit(
-                "grad", self.array, found.operation, found.scale * step, found.scale * right_step, False
+                "grad",
+                self.array,
+                found.operation,
+                found.scale * self.own_step,
+                found.scale * self.right_step,
+                False,
             )
         before = self.array.of(self.update.before)
         return Culprit("weight", self.array, stepping, before + step, before + right_step, is_proven=False)
@@ -356,5 +372,5 @@ def is_clipped(yours: Floats, right: Floats, rates: list[float]) -> bool:
     if (yours * right < 0).any() or (np.abs(yours) > margin * np.abs(right)).any() or not yours.any():
         return False
     sizes = (float(np.abs(yours).max()), float(np.linalg.norm(yours)))
-    is_right_round = is_round(float(np.abs(right).max()), 6)
+    is_right_round = is_round(float(np.abs(right).max()))
     return not is_right_round and any(is_round(size / rate, 2) for size in sizes for rate in rates)

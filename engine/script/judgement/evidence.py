@@ -94,4 +94,7 @@ def _is_clipped(case: Case, comparison: Comparison, array: Array) -> bool:
         np.concatenate([each.of(side).ravel() for each in case.rule.arrays])
         for side in (comparison.yours, comparison.steps)
     )
+    before = array.of(comparison.update.before)
+    if is_clipped(array.of(comparison.update.after), before + steps, [1.0]):  # the weights themselves
+        return True
     return is_clipped(array.of(comparison.yours), steps, rates) or is_clipped(all_yours, all_steps, rates)

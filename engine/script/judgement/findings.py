@@ -9,7 +9,9 @@ from ..tape import Operation
 from .culprit import Culprit
 from .replaying import Array, Comparison, Rule
 
-Reason = Literal["other_parameters", "other_rule", "other_rates", "clipped", "other_loss"]
+Reason = Literal[
+    "other_parameters", "other_rule", "other_rates", "clipped", "other_loss", "skipped", "parted_targets"
+]
 
 
 @dataclass(frozen=True)

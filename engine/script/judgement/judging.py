@@ -8,6 +8,7 @@ mistake gives its very steps, or its own working contradicts itself.
 import numpy as np
 
 from ...common.errors import InputError
+from ..recognition.rows import has_parted_targets
 from ..recognition.training import SeenTraining, SeenUpdate
 from .case import Case
 from .causes import Fit, causes_of
@@ -81,6 +82,9 @@ def _in_the_steps(case: Case) -> Finding:
     wrong = case.first_wrong(0.0)
     if wrong is None:
         return _all_right(case, is_exact=True)
+    number, _ = wrong
+    if not (case.updates[number].has_moved or case.rule.scenario.layout.is_perceptron):
+        return CannotTell(*case.facts, "skipped", None, number)
     causes = _causes(case, *wrong)
     if not causes and (clearly_wrong := case.first_wrong(NEARLY)) != wrong:
         if clearly_wrong is None:
@@ -95,6 +99,8 @@ def _in_the_steps(case: Case) -> Finding:
 def _all_right(case: Case, is_exact: bool) -> Finding:
     if operation := other_parameter(case.training):
         return CannotTell(*case.facts, "other_parameters", operation)
+    if has_parted_targets(case.training):
+        return CannotTell(*case.facts, "parted_targets", case.training.answers.operation)
     counts = {array: sum(each.clear_steps(array) for each in case.comparisons) for array in case.rule.arrays}
     unseen = [array for array, count in counts.items() if not count]
     if unseen or sum(counts.values()) < FEWEST_STEPS:

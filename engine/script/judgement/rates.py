@@ -1,17 +1,18 @@
 """Finds the script's own rate among its numbers. The steps alone cannot tell it from a factor in the loss."""
 
+import math
 from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
 
-from ...common.errors import InputError
 from ...kernel.losses import LOSSES
 from ..recognition.training import SeenUpdate
 from ..tape import LEFT, RIGHT, Value, by_place, constants_in
 from .replaying import NEARLY, Rule, is_round, shortest
 
 _MOST_RATES = 6
+_ROUNDING = 1e-11
 _LONGEST_FORMULA = 6  # operations deep
 _SLOWEST_PACE = 0.45  # of the update before, in a schedule
 
@@ -73,14 +74,25 @@ def _follows_the_clock(rates: list[float], updates: Sequence[SeenUpdate]) -> boo
 
 
 def as_written(rule: Rule, updates: Sequence[SeenUpdate]) -> Rule:
-    """The same steps, but with the script's own rate and the loss that goes with it, if there is one."""
-    return with_its_own_rate(rule, updates) or rule
+    """The same steps, with the script's own rate and the loss that goes with it, or else the roundest."""
+    forms = _forms_of(rule, updates)
+    return with_its_own_rate(rule, updates) or min(
+        forms, key=lambda each: len(f"{each.scenario.train.rate:.9g}")
+    )
 
 
 def with_its_own_rate(rule: Rule, updates: Sequence[SeenUpdate]) -> Rule | None:
+    for rate, form in product(rates_in(updates), _forms_of(rule, updates)):
+        if math.isclose(form.scenario.train.rate, rate, rel_tol=NEARLY * 10):
+            return form.with_training(rate=rate)
+    return None
+
+
+def _forms_of(rule: Rule, updates: Sequence[SeenUpdate]) -> list[Rule]:
+    """The ways to share a constant factor among the rate, the loss, the batch and the momentum."""
     train = rule.scenario.train
     if train.rule.scales_steps:
-        return None
+        return [rule]
     rows = len(updates[0].x)
     outputs = updates[0].targets.shape[1]
     losses = [train.loss]
@@ -93,12 +105,11 @@ def with_its_own_rate(rule: Rule, updates: Sequence[SeenUpdate]) -> Rule | None:
     def size(loss: str, reduce: str) -> float:
         return LOSSES[loss].power * LOSSES[loss].scale(outputs) / (rows if reduce == "mean" else 1)
 
-    for rate, loss, reduce, dampening in product(rates_in(updates), losses, reduces, dampenings):
+    def written(loss: str, reduce: str, dampening: float) -> Rule:
         growth = size(loss, reduce) / size(train.loss, train.reduce)
-        if np.isclose(rate * growth * (1 - dampening), train.rate, rtol=NEARLY * 10, atol=0):
-            try:
-                decays = {name: shortest(getattr(train, name) * growth, 1e-12) for name in ("decay", "l1")}
-                return rule.with_training(rate=rate, loss=loss, reduce=reduce, dampening=dampening, **decays)
-            except InputError:
-                continue
-    return None
+        rate = train.rate * (1 - train.dampening) / (1 - dampening) / growth
+        numbers = {"rate": rate, "decay": train.decay * growth, "l1": train.l1 * growth}
+        neat = {name: shortest(value, _ROUNDING) for name, value in numbers.items()}
+        return rule.with_training(loss=loss, reduce=reduce, dampening=dampening, **neat)
+
+    return [written(*each) for each in product(losses, reduces, dampenings)]

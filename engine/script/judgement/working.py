@@ -9,6 +9,7 @@ import numpy as np
 from ...common.arrays import Floats
 from ..tape import RESULT, Operation, Place, by_place, flattened, size_of
 
+_MOST_LAYERS_ON_A_LINE = 8
 _PROBES = 8  # values of an array that are looked for
 _ROUNDINGS_IN_FLOAT64 = 1e-9
 _ROUNDINGS_IN_FLOAT32 = 1e-4
@@ -110,8 +111,12 @@ class Working:
                     continue
                 # One line may serve several layers, and one of them is wanted.
                 starts = range(0, len(alike) - count + 1, count if rows > 1 else 1)
-                for start in starts[:_MOST_ROWS_OF_SIGNALS]:
-                    numbers = flattened([each.values[RESULT] for each in alike[start : start + count]])
-                    yield numbers.reshape(rows, units), alike[start]
+                parts = [alike[start : start + count] for start in starts[:_MOST_ROWS_OF_SIGNALS]]
+                layers = len(alike) // count
+                if 1 < layers <= _MOST_LAYERS_ON_A_LINE and count > 1:  # row by row, the layers take turns
+                    parts += [alike[start::layers][:count] for start in range(layers)]
+                for part in parts:
+                    numbers = flattened([each.values[RESULT] for each in part])
+                    yield numbers.reshape(rows, units), part[0]
                     if min(rows, units) > 1:
-                        yield numbers.reshape(units, rows).T, alike[start]
+                        yield numbers.reshape(units, rows).T, part[0]

@@ -12,6 +12,8 @@ from .training import SeenTraining
 
 USUAL_EPOCHS = 1000  # where no `for` loop tells
 _ROWS_TO_CONFIRM = 8  # of the next epoch, that must come in the same order
+_SHARE_PARTED = 0.2
+_MOST_NUMBERS = 20_000_000
 _DRAWS_FOR_EACH_ROW = 8  # after so many, a row that is drawn at random has hardly been missed
 
 Order = Literal["fixed", "shuffled", "drawn", "unfinished"]
@@ -59,6 +61,22 @@ def rows_as_seen(training: SeenTraining) -> SeenRows:
 
 def has_all_rows(training: SeenTraining) -> bool:
     return rows_of(training).order != "unfinished"
+
+
+def has_parted_targets(training: SeenTraining) -> bool:
+    """Whether inputs that come again often meet another target, as when only the inputs are shuffled."""
+    if len(training.updates) * training.updates[0].x.size > _MOST_NUMBERS:
+        return False
+    seen = rows_as_seen(training)
+    first_targets: dict[bytes, bytes] = {}
+    are_parted = []
+    for x, target in zip(seen.x, seen.targets, strict=True):
+        if x.tobytes() in first_targets:
+            are_parted.append(first_targets[x.tobytes()] != target.tobytes())
+        first_targets.setdefault(x.tobytes(), target.tobytes())
+    are_reused = {target.tobytes() for target in seen.targets} <= set(first_targets.values())
+    is_often = len(are_parted) >= _ROWS_TO_CONFIRM and sum(are_parted) > _SHARE_PARTED * len(are_parted)
+    return is_often and are_reused and rows_of(training).order not in ("fixed", "shuffled")
 
 
 def epochs_of(training: SeenTraining, rows: SeenRows) -> int | None:

@@ -90,7 +90,9 @@ def targets_in(stream: Stream, outs: Floats, is_turned: bool) -> Floats | None:
         return None
     if stream.side == RESULT:  # 1 was taken from the right class's output
         targets = np.round(outs[:rows] - seen[:rows], _DIGITS_OF_A_CLASS) + 0.0
-        return targets if np.isin(targets, (0, 1)).all() and (targets.sum(axis=1) == 1).all() else None
+        rows = _leading(np.isin(targets, (0, 1)).all(axis=1) & (targets.sum(axis=1) == 1))
+        is_overflow = rows < len(outs) and not np.abs(outs[rows]).max() <= 1
+        return targets[:rows] if rows >= SHARE_COVERED * len(outs) or (rows and is_overflow) else None
     finite_rows = _leading(np.isfinite(outs).all(axis=1))
     rows = min(_leading(are_alike(seen[:rows], outs[:rows]).all(axis=1)), finite_rows)
     if not rows or rows < SHARE_COVERED * finite_rows:

@@ -107,6 +107,8 @@ class Rewriter(ast.NodeTransformer):
         return node
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        if isinstance(node.value, ast.Attribute) and node.value.attr in ("c_", "r_"):  # these join arrays
+            return self.generic_visit(node)
         node.value = self.visit(node.value)  # the arithmetic of an index is no part of a network
         return node
 
