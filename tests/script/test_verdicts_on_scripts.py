@@ -185,6 +185,16 @@ WRONG = [
     wrong(
         "softmax axis", LAYER_OBJECTS, "powers.sum(axis=1,", "powers.sum(axis=0,", "softmax_axis", "gradient"
     ),
+    wrong(
+        "assigned mask",
+        edited(
+            LAYER_OBJECTS,
+            "return gradient * (self.x > 0)",
+            "gradient[self.x <= 0] = 0\n        return gradient",
+        ),
+        "gradient[self.x <= 0]",
+        "gradient[gradient <= 0]",
+    ),
     wrong("one path", LISTS, "back += last", "back = last", "one_path", "back"),
     wrong("indices", LISTS, "[1][k][j]", "[1][j][k]", "weights_not_transposed", "back"),
     wrong("no input", LISTS, "delta * value", "delta * 1", "no_input_factor"),

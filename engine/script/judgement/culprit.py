@@ -207,6 +207,9 @@ class Marker:
                 )
             return culprit
         found = self.working.named(own_back)
+        right_places = [each.operation.place for each in self.working.all_of(back)]
+        if found and found.operation.place in right_places:  # a wrong mask has only left some out
+            return culprit
         if found and found.since < operation.at and self._is_backward(found, own_back):
             right_back = np.where(slope != 0, found.scale * scale * back, 0.0)
             return replace(
@@ -223,7 +226,10 @@ class Marker:
         is_forward_value = any(
             self.working.scale_between(values, self.value(kind)) for kind in ("net", "out")
         )
-        return not is_forward_value or found.operation.at > self._errors_at
+        holds_outputs = any(
+            each.operation.place is found.operation.place for each in self.working.all_of(self.value("out"))
+        )
+        return not (is_forward_value or holds_outputs) or found.operation.at > self._errors_at
 
     @property
     def _errors_at(self) -> int:
@@ -323,7 +329,11 @@ class Marker:
     def _named_gradients(self, values: Floats) -> list[Found]:
         """With an input of 1 a gradient equals the signal, and from a weight of 0, the new weight."""
         signal = self.working.named(self.value("signal"))
-        others = (signal.operation.place if signal else None, self.stepping().place)
+        others = [self.stepping().place]
+        if signal:
+            others.append(signal.operation.place)
+        if len(self.update.x) > 1:  # then no gradient is all the rows' signals
+            others += [each.operation.place for each in self.working.all_of(self.value("signal"))]
         named = (each for each in self.working.all_of(values) if each.is_named)
         return [each for each in named if each.operation.place not in others]
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product, takewhile
+from itertools import pairwise, product, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from ...checking.functions import activate
 from ...common.arrays import Flags, Floats
 from ...kernel.activations import ACTIVATIONS
-from ..tape import ORDERINGS
+from ..tape import ORDERINGS, Operation
 from .layers import Kind, SeenLayer
 from .slips import OF_EACH_NET, Slip
 from .weighted import MOST_ADDENDS
@@ -89,7 +89,8 @@ def outputs_for(layer: SeenLayer, gains: list[float]) -> Iterator[Output]:
 class PassFinder:
     """`gains` are the factors to try inside a sigmoid or a tanh."""
 
-    def __init__(self, layers: list[SeenLayer], gains: list[float]) -> None:
+    def __init__(self, layers: list[SeenLayer], gains: list[float], operations: list[Operation]) -> None:
+        self.operations = operations
         self.layers = layers
         self.gains = gains
         self.starts = [layer.first.at for layer in layers]
@@ -170,12 +171,19 @@ class PassFinder:
                 break
             options = narrowed
             passes.append(tuple(layers))
-        return Passes(passes, tuple(map(_plainest, options))) if passes else None
+        if not passes:
+            return None
+        pairs = zip(options, pairwise(passes[0]), strict=True)
+        return Passes(passes, tuple(self._likeliest(links, *pair) for links, pair in pairs))
 
-
-def _plainest(links: list[Link]) -> Link:
-    """Where every net was positive, ReLU and no activation look the same. A hidden layer has one."""
-    return links[0]
+    def _likeliest(self, links: list[Link], below: SeenLayer, above: SeenLayer) -> Link:
+        """Where every net was positive, ReLU and no activation look the same. But ReLU takes an operation."""
+        linear = [link for link in links if link.output == Output(links[0].output.addends, "linear")]
+        between = self.operations[below.end + 1 : above.first.at]
+        has_a_function = any(
+            not each.place.site.is_whole or each.place.site.operation != "value" for each in between
+        )
+        return links[0] if has_a_function or not linear else linear[0]
 
 
 def _without_a_constant(inputs: Floats, units: int) -> Iterator[tuple[int | None, Floats]]:

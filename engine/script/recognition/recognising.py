@@ -38,16 +38,12 @@ def recognise(tape: Tape, has_ended: bool) -> Recognised:
     operations = tape.operations
     places = by_place(operations)
     gains = _gains(operations)
-    finder = PassFinder(seen_layers(weighted_sums(operations), operations), gains)
+    finder = PassFinder(seen_layers(weighted_sums(operations), operations), gains, operations)
     trainings: list[SeenTraining] = []
     attempts: list[tuple[Passes, Answers | None]] = []
     for kind, family in finder.families.items():
         anchor = next((each for each in trainings if each.moves >= _MOVES_OF_A_RUN), None)
-        if (anchor and not _is_a_rival(family[0], anchor)) or _has_trained_inputs(family, operations):
-            continue
-        if family[0].weights.size > MOST_WEIGHTS or not any(
-            layer.inputs[:_MOST_COMPARED].any() for layer in family[:_MOST_COMPARED]
-        ):
+        if (anchor and not _is_a_rival(family[0], anchor)) or not _may_take_data(family, operations):
             continue
         for passes in finder.passes_from(kind):
             found = _distinct(answers_for(passes, places, gains))
@@ -74,6 +70,12 @@ def _is_a_rival(layer: SeenLayer, training: SeenTraining) -> bool:
     first = training.layers[0]
     inputs = training.shape[0] + (first.constant_at is not None)
     return layer.weights.shape == (inputs, first.units) and layer.first.at <= training.span[1]
+
+
+def _may_take_data(family: list[SeenLayer], operations: list[Operation]) -> bool:
+    has_inputs = any(layer.inputs[:_MOST_COMPARED].any() for layer in family[:_MOST_COMPARED])
+    is_too_large = family[0].weights.size > MOST_WEIGHTS
+    return has_inputs and not is_too_large and not _has_trained_inputs(family, operations)
 
 
 def _has_trained_inputs(family: list[SeenLayer], operations: list[Operation]) -> bool:

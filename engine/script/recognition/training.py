@@ -71,7 +71,7 @@ def trainings_in(
     plans = plans_of(passes, answers)
     stages = _stages(list(_passes(passes, answers, plans)))
     if has_ended and len(stages) == 1:
-        stages += _last_stage(stages[0], operations)
+        stages += _last_stage(stages[0], plans, operations)
     if len(stages) > 1 and answers.operation.at > stages[1][0].start:
         return  # an update needs its errors first
     stages = _one_run(stages, operations)
@@ -141,7 +141,7 @@ def _is_update(before: list[Floats], after: list[Floats], between: list[Operatio
     return any(is_added_to(old, new, between) for old, new in pairs)
 
 
-def _last_stage(stage: list[_Pass], operations: list[Operation]) -> list[list[_Pass]]:
+def _last_stage(stage: list[_Pass], plans: list[LayerPlan], operations: list[Operation]) -> list[list[_Pass]]:
     """A script that works one update, as a book does, never uses the new weights. Its additions have them."""
     news: dict[float, float] = {}
     for operation in operations[stage[0].start :]:
@@ -155,7 +155,8 @@ def _last_stage(stage: list[_Pass], operations: list[Operation]) -> list[list[_P
     if len(set(weights)) < len(weights) or not all(weight in news for weight in weights):
         return []
     updated = np.vectorize(lambda value: news.get(value, value) if value else 0.0, otypes=[float])
-    biases = [value for each in before for value in each[-1].tolist()]
+    with_biases = (each for each, plan in zip(before, plans, strict=True) if plan.has_bias)
+    biases = [value for each in with_biases for value in each[-1].tolist()]
     if any(value in news and (biases + weights).count(value) > 1 for value in biases):
         return []
     return [[replace(stage[0], start=len(operations), parameters=[updated(each) for each in before])]]

@@ -143,9 +143,18 @@ class Rewriter(ast.NodeTransformer):
         node.iter = ast.copy_location(_call("loop", site, node.iter), node.iter)
         return node
 
-    def visit_Assign(self, node: ast.Assign) -> ast.AST:
-        node.value = self._whole(node.value, ast.unparse(node.targets[0]))
-        return node
+    def visit_Assign(self, node: ast.Assign) -> list[ast.stmt]:
+        target = node.targets[0]
+        node.value = self._whole(node.value, ast.unparse(target))
+        if not isinstance(target, ast.Subscript):
+            return [node]
+        if not (isinstance(target.slice, ast.Compare) and isinstance(target.value, ast.Name)):
+            return [node]
+        # As in `signal[net < 0] = 0`, whose whole array matters.
+        self.target = target.value.id
+        self.whole = node
+        owner = _call("value", self._site(node, "changed"), ast.Name(self.target, ast.Load()))
+        return [node, ast.copy_location(ast.Expr(owner), node)]
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
         node.value = node.value and self._whole(node.value, ast.unparse(node.target))
