@@ -15,7 +15,7 @@ ORDER = [
     *("engine.common", "engine.kernel", "engine.model", "engine.run", "engine.files"),
     *("engine.importing", "engine.analysis", "engine.explain", ("engine.checking", "engine.diagnose")),
     *(("engine.interface", "engine.script"), "engine"),
-    *("tui.render", "tui.view", "tui.panes", "tui.state", "tui.app", "tui.cli", "tui"),
+    *("tui.render", "tui.view", "tui.panes", "tui.state", ("tui.app", "tui.export"), "tui.cli", "tui"),
 ]
 # All that tui/ may import of the engine, beside the modules of engine.common.
 FOR_THE_APP = {"engine", "engine.facade", "engine.checking", "engine.checking.report", "engine.diagnose"}
