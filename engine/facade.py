@@ -28,11 +28,13 @@ if TYPE_CHECKING:
     from .analysis.surface import MOST_ROWS, Surface, surface
     from .explain import worked_solution
     from .explain.calculation import Calculation, Explainer
+    from .explain.names import name_of, step_named
     from .explain.parameters import follows_delta_rule, remark, shares
     from .explain.steps import PARAMETER_KINDS, UNIT_KINDS, Step, Steps
     from .explain.terms import Equation, Piece, Style
     from .explain.units import Row
     from .files.bundled import chapters, course, describe
+    from .files.compared import compare_setting, compared_runs, own_label, with_another
     from .files.loading import from_text, load, with_settings
     from .files.reading.schema import json_schema
     from .files.reading.table import Hints
@@ -42,8 +44,10 @@ if TYPE_CHECKING:
     from .files.writing.files import bytes_at
     from .files.writing.splicing import spliced
     from .kernel.compiler import load_in_background
+    from .model.calculations import calculation_named
     from .model.edits import SETTINGS, DataCell, checked_edit, key_of, last_common_update, target_of
     from .model.layout import Block, Layout, Parameter, Unit
+    from .model.lesson import Stop, changes_the_run
     from .model.own_units import class_of, fields_of, in_own_units
     from .model.parts import Edit, Layer, Rows, Source
     from .model.scenario import Scenario
@@ -72,22 +76,26 @@ HOMES = {
     "analysis.surface": ("MOST_ROWS", "Surface", "surface"),
     "explain": ("worked_solution",),
     "explain.calculation": ("Calculation", "Explainer"),
+    "explain.names": ("name_of", "step_named"),
     "explain.parameters": ("follows_delta_rule", "remark", "shares"),
-    "explain.steps": ("PARAMETER_KINDS", "UNIT_KINDS", "Step", "Steps"),
+    "explain.steps": ("PARAMETER_KINDS", "Step", "Steps", "UNIT_KINDS"),
     "explain.terms": ("Equation", "Piece", "Style"),
     "explain.units": ("Row",),
     "files.bundled": ("chapters", "course", "describe"),
+    "files.compared": ("compare_setting", "compared_runs", "own_label", "with_another"),
     "files.loading": ("from_text", "load", "with_settings"),
     "files.reading.schema": ("json_schema",),
     "files.reading.table": ("Hints",),
     "files.reading.text": ("printable",),
     "files.saving": ("WouldOverwrite", "as_bytes", "save"),
-    "files.starter": ("STARTER", "Draft", "Wishes", "for_data"),
+    "files.starter": ("Draft", "STARTER", "Wishes", "for_data"),
     "files.writing.files": ("bytes_at",),
     "files.writing.splicing": ("spliced",),
     "kernel.compiler": ("load_in_background",),
-    "model.edits": ("SETTINGS", "DataCell", "checked_edit", "key_of", "last_common_update", "target_of"),
+    "model.calculations": ("calculation_named",),
+    "model.edits": ("DataCell", "SETTINGS", "checked_edit", "key_of", "last_common_update", "target_of"),
     "model.layout": ("Block", "Layout", "Parameter", "Unit"),
+    "model.lesson": ("Stop", "changes_the_run"),
     "model.own_units": ("class_of", "fields_of", "in_own_units"),
     "model.parts": ("Edit", "Layer", "Rows", "Source"),
     "model.scenario": ("Scenario",),

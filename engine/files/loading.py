@@ -58,7 +58,7 @@ def refuse_a_script(path: Path) -> None:
 
 
 def from_text(source: Source) -> Scenario:
-    parsed, problems = tree.parse(source.text, _file(source))
+    parsed, problems = tree.parse(source.text, file_of(source))
     return _from_tree(parsed, source, problems)
 
 
@@ -75,7 +75,7 @@ def with_settings(scenario: Scenario, settings: Iterable[str]) -> Scenario:
     for setting in (*_changes_since(reading, scenario), *settings):
         keys = tree.with_setting(keys, setting)
     source = replace(scenario.source, settings=scenario.source.settings + settings)
-    report = Report(_with_checked_rows(keys, reading), _file(source))
+    report = Report(_with_checked_rows(keys, reading), file_of(source))
     spec = validate(report)
     files = ArrayFiles(source.folder, reading.arrays)
     built = build(spec, source, report, files, _same_dataset(scenario, reading.spec, spec))
@@ -130,7 +130,7 @@ def _remembering(scenario: Scenario, keys: tree.Keys, spec: ScenarioSpec, files:
     return replace(scenario, reading=Reading(keys, spec, scenario.train, scenario.edits, files.used))
 
 
-def _file(source: Source) -> str:
+def file_of(source: Source) -> str:
     return source.name if source.bundled or source.path is None else printable(str(source.path))
 
 
@@ -141,10 +141,10 @@ def _from_tree(parsed: Any, source: Source, problems: list[Problem]) -> Scenario
             f"{found}: one needs the keys layers, train and data. `deltastep new` writes one, "
             "also for a data file."
         )
-        raise InputError(Problem(cause, _file(source), 1))
+        raise InputError(Problem(cause, file_of(source), 1))
     for setting in source.settings:
         parsed = tree.with_setting(parsed, setting)
-    report = Report(parsed, _file(source), problems)
+    report = Report(parsed, file_of(source), problems)
     _refuse_a_newer_format(report)
     spec = validate(report)
     files = ArrayFiles(source.folder, {})

@@ -13,6 +13,7 @@ from ..common.errors import counted, listed, quoted
 from ..common.expression import Expression
 from .dataset import Dataset
 from .layout import Layout
+from .lesson import USUAL_DIGITS, Stop
 from .parts import Edit, Expectation, Layer, Normal, Reading, Rows, Source, Training, Uniform
 
 FEWEST_TEST_ROWS = 3  # fewer are examples, not a measurement
@@ -33,6 +34,10 @@ class Scenario:
     expect: tuple[Expectation, ...] = ()
     breakpoints: tuple[Expression, ...] = ()
     edits: tuple[Edit, ...] = ()
+    digits: int = USUAL_DIGITS
+    notation: str = "units"
+    compare: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # each run's settings, by label
+    tour: tuple[Stop, ...] = field(default=(), repr=False)
     grid: int = 0  # columns, where the inputs form a picture
     dataset: Dataset | None = None
     typed_test: Rows | None = None  # beside a data file, in its units

@@ -14,7 +14,7 @@ from deltastep.engine.facade import Scenario, course, load, load_in_background
 
 from ..panes.table import PANES
 from ..render import palette
-from ..state import selecting
+from ..state import selecting, tours
 from ..state.actions import ACTIONS
 from ..state.background import JobKind
 from ..state.changes import Changes
@@ -42,7 +42,9 @@ class DeltastepApp(Host):
         Binding("ctrl+c,ctrl+q", "quit", priority=True),
     ]
 
-    def __init__(self, scenario: Scenario | None, settings: Sequence[str] = (), at: int = 0) -> None:
+    def __init__(
+        self, scenario: Scenario | None, settings: Sequence[str] = (), at: int = 0, step: str | None = None
+    ) -> None:
         super().__init__()
         self.settings = tuple(settings)
         self.opens_picker = scenario is None
@@ -52,7 +54,7 @@ class DeltastepApp(Host):
         self.board = Board(self.changes, lambda name: self.call_later(self.action_do, name))
         self._ticked_at = time.monotonic()
         self._direct = self._direct_actions()
-        self.session.go(at)
+        self.session.go(at, step)
         is_dark = self.current_theme.dark
         for dark in (True, False):
             self.register_theme(palette.theme(dark))
@@ -69,6 +71,10 @@ class DeltastepApp(Host):
             "replay": partial(session.play, from_start=True),
             "stop": session.stop,
             "matrix": partial(selecting.toggle_matrix, session),
+            "axis": partial(selecting.toggle_axis, session),
+            "digits": partial(selecting.next_digits, session),
+            "notation": partial(selecting.toggle_notation, session),
+            "derivatives": partial(selecting.toggle_derivatives, session),
             "undo_edit": self.changes.undo_edit,
             "theme": self._switch_theme,
         }
@@ -83,11 +89,18 @@ class DeltastepApp(Host):
             ("next_epoch", "previous_epoch", session.move_epoch, 1),
             ("faster", "slower", session.change_speed, 1),
             ("down", "up", move_selection, 1),
-            ("page_down", "page_up", move_selection, PAGE_LINES),
+            ("page_down", "page_up", self._turn_page, 1),
             ("next_pane", "previous_pane", self.board.move_focus, 1),
         ):
             actions |= {forward: partial(move, size), back: partial(move, -size)}
         return actions
+
+    def _turn_page(self, direction: int) -> None:
+        """These are the keys that a presenter's clicker sends."""
+        if self.session.tour:
+            tours.move_stop(self.session, direction)
+        else:
+            selecting.move_selection(self.session, direction * PAGE_LINES)
 
     def _switch_theme(self) -> None:
         self.theme = palette.theme(not self.current_theme.dark).name

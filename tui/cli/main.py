@@ -1,19 +1,20 @@
 """The `deltastep` command. Each subcommand's work is imported only when it runs."""
 
 import os
+import re
 import sys
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
 
-from deltastep.engine.common.errors import InputError
-from deltastep.engine.common.numbers import END, read_count
 from deltastep.engine.facade import chapters, course, describe
 
 from . import process
+from .positions import At, Position, UpdateNumber
 from .scripts import is_a_script, script_named
 
 
@@ -32,17 +33,6 @@ class Commands(click.Group):
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         return super().shell_complete(ctx, incomplete) + _scenarios(ctx, None, incomplete)
-
-
-class UpdateNumber(click.ParamType):  # type: ignore[type-arg]
-    name = "N"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        try:
-            number = END if str(value).lower() == "end" else read_count(value)
-        except InputError as error:
-            self.fail(str(error), param, ctx)
-        return number if number >= 0 else self.fail("It must be 0 or more.", param, ctx)
 
 
 def _scenarios(_: click.Context, __: object, incomplete: str) -> list[CompletionItem]:
@@ -91,6 +81,23 @@ def with_a_script(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
+def with_showing(command: Callable[..., Any]) -> Callable[..., Any]:
+    """--digits and --notation, which the command gets among its settings."""
+
+    @click.option("--digits", type=click.IntRange(1, 15), help="Decimals to show.")
+    @click.option("--notation", type=click.Choice(["units", "matrix"], case_sensitive=False))
+    @wraps(command)
+    def showing(settings: tuple[str, ...], digits: int | None, notation: str | None, **others: Any) -> Any:
+        given = {"digits": digits, "notation": notation}
+        extra = tuple(f"{key}={value}" for key, value in given.items() if value)
+        return command(settings=settings + extra, **others)
+
+    return showing
+
+
+versus_option = click.option(
+    "--vs", "versus", multiple=True, metavar="KEY=VALUE", help="Compare a run with this setting. Repeatable."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -114,16 +121,20 @@ def cli() -> None:
 
 @cli.command("open")
 @with_scenario(required=False)
-@click.option("--at", type=UpdateNumber(), help="The update to open at, or end.")
+@click.option("--at", type=Position(), help="Where to open: an update, end, or 1:grad_w5.")
+@versus_option
 @with_a_script
-def open_(scenario: str | None, settings: tuple[str, ...], at: int | None, **how: Any) -> None:
+@with_showing
+def open_(
+    scenario: str | None, settings: tuple[str, ...], at: At | None, versus: tuple[str, ...], **how: Any
+) -> None:
     """Open the debugger on a lesson, a YAML file or a training script. The word `open` may be left out."""
     from .open import open_app, open_script
 
     if script := script_named(scenario, **how):
-        open_script(script, settings, at)
+        open_script(script, settings, versus, at)
     else:
-        open_app(scenario, settings, at or 0)
+        open_app(scenario, settings, versus, at or At(0))
 
 
 @cli.command("list")
@@ -140,12 +151,13 @@ def list_(settings: tuple[str, ...]) -> None:
 
 @cli.command()
 @with_scenario()
+@versus_option
 @json_option
-def run(scenario: str, settings: tuple[str, ...], as_json: bool) -> None:
+def run(scenario: str, settings: tuple[str, ...], versus: tuple[str, ...], as_json: bool) -> None:
     """Train to the end and check the expectations."""
     from .run import run
 
-    sys.exit(run(scenario, settings, as_json))
+    sys.exit(run(scenario, settings, versus, as_json))
 
 
 @cli.command()
@@ -154,7 +166,10 @@ def run(scenario: str, settings: tuple[str, ...], as_json: bool) -> None:
 @click.option("--to", "last", type=UpdateNumber(), default="end", help="The last update.")
 @click.option("--only", multiple=True, metavar="NAMES", help="The values to print, as in update,w1,mse.")
 @click.option(
-    "--format", "style", type=click.Choice(["table", "csv", "jsonl"], case_sensitive=False), default="table"
+    "--format",
+    "style",
+    type=click.Choice(["table", "csv", "jsonl", "markdown"], case_sensitive=False),
+    default="table",
 )
 def trace(
     scenario: str, settings: tuple[str, ...], first: int, last: int, only: tuple[str, ...], style: str
@@ -171,11 +186,39 @@ def trace(
 @click.option(
     "--format", "style", type=click.Choice(["text", "markdown"], case_sensitive=False), default="text"
 )
-def explain(scenario: str, settings: tuple[str, ...], at: int, style: str) -> None:
-    """Print the worked solution of one update."""
+@click.option("--to", type=UpdateNumber(), help="The last update of a range.")
+@with_showing
+def explain(scenario: str, settings: tuple[str, ...], at: int, to: int | None, style: str) -> None:
+    """Print the worked solution of one update, or of several."""
     from .explain import explain
 
-    explain(scenario, settings, at, style)
+    explain(scenario, settings, at, to, style)
+
+
+def _size(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"([0-9]{1,3}) ?[x×] ?([0-9]{1,3})", text.strip().lower())
+    if not match:
+        raise click.BadParameter("Write columns and lines, as in 100x30.")
+    return int(match[1]), int(match[2])
+
+
+@cli.command()
+@with_scenario()
+@click.option("-o", "--output", required=True, type=click.Path(path_type=Path), help="A .html or .svg file.")
+@click.option("--at", type=Position(), help="The first position: an update, end, or 1:grad_w5.")
+@click.option("--to", type=Position(), help="The last position of a range.")
+@click.option("--pane", metavar="NAME", help="One pane alone, such as diagram or landscape.")
+@click.option("--size", metavar="COLUMNSxLINES", callback=_size, help="As in 100x30.")
+@click.option("--light", "is_light", is_flag=True, help="Dark text on a light ground.")
+@click.option("--force", is_flag=True, help="Overwrite the file without asking.")
+@with_showing
+def export(scenario: str, settings: tuple[str, ...], **options: Any) -> None:
+    """Write a replay that works offline, or a picture for a slide."""
+    from .export import export
+
+    export(scenario, settings, **options)
 
 
 @cli.command()

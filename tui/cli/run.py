@@ -5,22 +5,41 @@ from itertools import islice
 
 from deltastep.engine.common.errors import counted, listed
 from deltastep.engine.common.numbers import plain
-from deltastep.engine.facade import Outcome, Timeline, Update, check_expectations, reports_its_loss, test_rows
+from deltastep.engine.facade import (
+    Outcome,
+    Timeline,
+    Update,
+    check_expectations,
+    compared_runs,
+    own_label,
+    reports_its_loss,
+    test_rows,
+)
 
 from . import output
+from .versus import with_versus
 
 MOST_PARAMETERS = 100  # of more, only the first few are printed
 FIRST_PARAMETERS = 10
 MOST_TEST_ROWS = 12
 
 
-def run(name: str, settings: Sequence[str], as_json: bool) -> int:
-    timeline = Timeline(output.read_scenario(name, settings))
-    last = output.reach(timeline, timeline.last)
+def run(name: str, settings: Sequence[str], versus: Sequence[str], as_json: bool) -> int:
+    scenario = with_versus(output.read_scenario(name, settings), versus)
+    timeline = Timeline(scenario)
+    others = {label: Timeline(each) for label, each in compared_runs(scenario, scenario.compare).items()}
+    for each in (timeline, *others.values()):
+        output.reach(each, each.last)
     with output.status_line("Measuring"):
-        update = timeline[last]
+        update = timeline[timeline.last]
         outcomes = list(check_expectations(timeline))
-        lines = [output.as_json(update)] if as_json else list(_report(timeline, update, outcomes))
+        if as_json:
+            compared = {label: each[each.last] for label, each in others.items()}
+            lines = [output.as_json({**update, "compared": compared} if others else update)]
+        else:
+            lines = list(_report(timeline, update, outcomes))
+            if others:
+                lines += _comparison({own_label(scenario, scenario.compare): timeline} | others)
     output.write(lines)
     failures = [outcome for outcome in outcomes if not outcome.holds]
     if as_json:
@@ -60,6 +79,18 @@ def _report(timeline: Timeline, update: Update, outcomes: list[Outcome]) -> Iter
     if outcomes:
         yield "\nExpectations"
         yield from map(_outcome, outcomes)
+
+
+def _comparison(runs: dict[str, Timeline]) -> Iterator[str]:
+    """The losses may differ from run to run, but the MSE is one measure for all."""
+    yield "\nCompared"
+    width = max(map(len, runs))
+    for label, timeline in runs.items():
+        update = timeline[timeline.last]
+        names = [name for name in ("mse", "test_mse", "accuracy") if name in timeline.layout.measures]
+        figures = "".join(f"  {name} {plain(update[name]):<13}" for name in names)
+        ending = ", diverged" if timeline.ending == "diverged" else ""
+        yield f"  {label:<{width}}{figures}  {counted(update.number, 'update')}{ending}"
 
 
 def _parameters(update: Update) -> Iterator[str]:

@@ -74,9 +74,11 @@ def note_of(view: View) -> Span:
             "Step back with ←, or press w for the cause.",
             "error",
         )
+    stop = view.status.stop
+    if stop and stop.note and view.status.is_as_written:
+        return Span(stop.note)
     if not view.is_whole:
-        rows = "  . and , add a whole row." if scenario.batch > 1 else ""
-        return Span(f"s: next calculation.  S: previous.  →: finish the update.{rows}", "dim")
+        return Span(scenario.about, "dim")
     if view.update.number in scenario.notes and view.status.is_as_written:
         return Span(scenario.notes[view.update.number])
     if not view.is_at_end:
@@ -121,6 +123,8 @@ def _progress(progress: Progress) -> Line:
 
 def _hints(status: Status, width: int) -> Line:
     facts = []
+    if status.stop:
+        facts.append(f"stop {status.stop.number} of {status.stop.stops}")
     if status.speed:
         facts.append(f"▶ {status.speed:,}/s")
     if status.breakpoints:

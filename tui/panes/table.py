@@ -7,7 +7,20 @@ from typing import Any, NamedTuple
 from ..render.drawing import Drawing
 from ..view.figures import Request
 from ..view.view import View
-from . import error, history, inputs, mse, network, prediction_map, trial, weights, why
+from . import (
+    error,
+    gradients,
+    history,
+    inputs,
+    landscape,
+    mse,
+    network,
+    prediction_map,
+    runs,
+    trial,
+    weights,
+    why,
+)
 
 
 class Place(Enum):
@@ -84,6 +97,23 @@ _DECLARED = (
         key="m",
         help="Map or fitted curve",
         is_at_the_side=prediction_map.is_worth_showing,
+    ),
+    Pane(
+        "landscape",
+        landscape.draw,
+        Place.OVER_MIDDLE_AND_BOTTOM,
+        landscape.needs,
+        key="L",
+        help="Landscape of the loss",
+    ),
+    Pane("runs", runs.draw, Place.OVER_MIDDLE, runs.needs, key="R", help="The compared runs"),
+    Pane(
+        "gradients",
+        gradients.draw,
+        Place.OVER_MIDDLE,
+        gradients.needs,
+        key="z",
+        help="Gradient sizes by layer",
     ),
     # The action of the same name calls it up, as it also asks for an input.
     Pane(

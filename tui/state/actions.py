@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from ..panes.table import PANES
-from ..view.status import Hint
 
 
 class Action(NamedTuple):
@@ -11,6 +10,10 @@ class Action(NamedTuple):
     keys: str  # as Textual names them
     shown: str
     help: str
+
+
+def _keys_for(letter: str) -> str:
+    return f"{letter},shift+{letter.lower()}" if letter.isupper() else letter
 
 
 GROUPS = {
@@ -41,14 +44,22 @@ GROUPS = {
     "Look": (
         Action("down", "down,j", "↓ j", "Select the next"),
         Action("up", "up,k", "↑ k", "Select the previous"),
-        Action("page_down", "pagedown", "PgDn", "Ten down"),
-        Action("page_up", "pageup", "PgUp", "Ten up"),
+        Action("page_down", "pagedown", "PgDn", "Next stop, or ten down"),
+        Action("page_up", "pageup", "PgUp", "Last stop, or ten up"),
         Action("next_pane", "tab", "Tab", "Next pane"),
         Action("previous_pane", "shift+tab", "Shift+Tab", "Previous pane"),
-        *(Action(name, pane.key, pane.key, pane.help) for name, pane in PANES.items() if pane.key),
+        *(Action(name, _keys_for(pane.key), pane.key, pane.help) for name, pane in PANES.items() if pane.key),
         Action("matrix", "x", "x", "Weights as a matrix"),
+        Action("axis", "a", "a", "Pin a landscape axis"),
         Action("read", "enter", "Enter", "Read the whole note"),
         Action("theme", "T,shift+t", "T", "Light or dark"),
+    ),
+    "Teach": (
+        Action("digits", "D,shift+d", "D", "Fewer digits"),
+        Action("notation", "N,shift+n", "N", "Matrix notation"),
+        Action("derivatives", "f", "f", "Partial derivatives"),
+        Action("compare", "V,shift+v", "V", "Compare another run"),
+        Action("mark", "M,shift+m", "M", "Mark a stop of a tour"),
     ),
     "Ask and change": (
         Action("try", "t", "t", "Try an input"),
@@ -64,31 +75,3 @@ GROUPS = {
     ),
 }
 ACTIONS = {action.name: action for group in GROUPS.values() for action in group}
-
-# The most needed first, as a narrow terminal drops those at the end, all but the last two.
-_FOOTER = {
-    "next": "step",
-    "next_calculation": "into",
-    "play": "play",
-    "breakpoints": "break",
-    "edit": "edit",
-    "try": "try",
-    "why": "why",
-    "map": "map",
-    "continue": "continue",
-    "network": "diagram",
-    "check": "check",
-    "go_to": "go to",
-    "open": "open",
-    "quit": "quit",
-    "help": "help",
-}
-_WHILE_PLAYING = {"play": "pause", "faster": "faster", "slower": "slower", "map": "map", "help": "help"}
-
-
-def footer_hints(is_playing: bool) -> tuple[Hint, ...]:
-    labels = _WHILE_PLAYING if is_playing else _FOOTER
-    return tuple(
-        Hint(name, "← →" if name == "next" else ACTIONS[name].shown.split()[0], label)
-        for name, label in labels.items()
-    )

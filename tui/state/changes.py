@@ -13,13 +13,17 @@ from deltastep.engine.facade import (
     Edit,
     Scenario,
     Timeline,
+    changes_the_run,
     checked_edit,
+    compare_setting,
     last_common_update,
     target_of,
+    with_another,
     with_settings,
 )
 
 from ..view.status import Message
+from .comparing import Comparison
 from .cursor import Cursor
 from .selecting import select_again, select_row
 from .session import Session
@@ -67,6 +71,8 @@ class Changes:
         return (
             self.session.scenario.edits != self.stored.edits
             or set(self.session.breakpoints) != set(self.stored.breakpoints)
+            or tuple(self.session.tour) != self.stored.tour
+            or self.session.comparison.compare != self.stored.compare
             or bool(self.applied)
         )
 
@@ -74,13 +80,18 @@ class Changes:
     def is_as_written(self) -> bool:
         """Whether the run, up to the update on show, is the one in its file."""
         own_edits = set(self.session.scenario.edits) ^ set(self.stored.edits)
-        has_settings = self.stored.source.settings or self.applied
+        has_settings = any(map(changes_the_run, self.stored.source.settings)) or self.applied
         return not has_settings and all(edit.after >= self.session.number for edit in own_edits)
 
     def to_save(self) -> Scenario:
         """The scenario on screen, with all that its file needs to give it again."""
-        source = replace(self.stored.source, settings=self.stored.source.settings + self.unsaved_settings)
-        return replace(self.session.scenario, breakpoints=tuple(self.session.breakpoints), source=source)
+        session = self.session
+        settings = self.stored.source.settings + self.unsaved_settings
+        scenario = replace(session.scenario, breakpoints=tuple(session.breakpoints), tour=tuple(session.tour))
+        compare = session.comparison.compare
+        if compare != self.stored.compare:
+            settings += (compare_setting(compare),)
+        return replace(scenario, compare=compare, source=replace(self.stored.source, settings=settings))
 
     # Settings
 
@@ -94,10 +105,11 @@ class Changes:
         before = session.scenario
         scenario = with_settings(before, ["breakpoints=", *settings])  # those are fitted below
         timeline = Timeline(scenario)
+        comparison = Comparison(scenario, session.comparison.compare)
         kept = _fitting(session.breakpoints, scenario)
         lost = tuple(each for each in session.breakpoints if each not in kept)
         self.applied.append(Applied(tuple(settings), before.edits, scenario.edits, lost))
-        self._restart(timeline, kept)
+        self._restart(timeline, comparison, kept)
         losses = [counted(len(lost), "breakpoint")] if lost else []
         if len(before.edits) > len(scenario.edits):
             losses.append(counted(len(before.edits) - len(scenario.edits), "edit"))
@@ -112,18 +124,21 @@ class Changes:
             scenario = with_advice(self.stored, settings)
             edits = [checked_edit(scenario, edit.after, edit.key, edit.value) for edit in last.edits_before]
             timeline = Timeline(replace(scenario, edits=tuple(edits)))
+            comparison = Comparison(scenario, session.comparison.compare)
         except InputError as error:  # the file has changed since
             session.fail(error)
             return
         self.applied = earlier
         breakpoints = _fitting([*session.breakpoints, *last.lost_breakpoints], scenario)
-        self._restart(timeline, breakpoints)
+        self._restart(timeline, comparison, breakpoints)
         session.message = Message(f"Undid {listed(last.settings)}.")
 
-    def _restart(self, timeline: Timeline, breakpoints: list[Expression]) -> None:
+    def _restart(self, timeline: Timeline, comparison: Comparison, breakpoints: list[Expression]) -> None:
         session = self.session
         selected = session.selection.parameter
-        session.open(timeline)
+        tour = session.tour
+        session.open(timeline, comparison)
+        session.tour = tour
         session.breakpoints = breakpoints
         select_again(session, selected)
         session.jump(session.timeline.last)
@@ -168,6 +183,21 @@ class Changes:
         update = session.update if number <= changed else timeline[0]
         session.use(Cursor(timeline, session.cursor.unedited, update))
         session.go(number)
+
+    # Compared runs
+
+    def toggle_run(self, text: str) -> None:
+        """Adds the run with these KEY=VALUE settings, or removes the one with this label."""
+        session = self.session
+        compare = session.comparison.compare
+        if compare.get(text):
+            changed = {label: settings for label, settings in compare.items() if label != text}
+            session.comparison = Comparison(session.scenario, changed)
+            session.message = Message(f"Removed the run {text}.")
+            return
+        session.comparison = Comparison(session.scenario, with_another(compare, text))
+        session.choose(picture="runs")
+        session.message = Message(f"{text} now runs beside this one. L draws their paths.")
 
     # Breakpoints
 

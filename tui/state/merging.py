@@ -33,9 +33,10 @@ def merged_edits(read: Sequence[Edit], own: Sequence[Edit], fresh: Sequence[Edit
     return (*staying, *own[kept:])
 
 
-def merged_breakpoints(
-    read: Sequence[Expression], own: Sequence[Expression], fresh: Sequence[Expression]
-) -> tuple[Expression, ...]:
+def merged(read: Sequence[T], own: Sequence[T], fresh: Sequence[T]) -> tuple[T, ...]:
+    """The fresh file's items, less those removed since it was `read`, and then those added since."""
+    if list(fresh) == list(read):
+        return tuple(own)
     staying = [each for each in fresh if each in own or each not in read]
     added = [each for each in own if each not in read and each not in staying]
     return (*staying, *added)

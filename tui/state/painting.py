@@ -7,10 +7,11 @@ import numpy as np
 from ..panes.page import Page, compose, figures_needed
 from ..view.status import Progress, Status
 from ..view.view import View
-from .actions import footer_hints
 from .background import JobKind
 from .changes import Changes
+from .footer import footer_hints
 from .session import Session
+from .tours import stop_on_show
 
 
 def view_of(changes: Changes) -> View:
@@ -25,11 +26,13 @@ def view_of(changes: Changes) -> View:
         breakpoints=len(session.breakpoints),
         speed=playback.speed if playback.is_playing else None,
         progress=_progress(session),
-        hints=footer_hints(playback.is_playing),
+        stop=stop_on_show(session),
+        hints=footer_hints(session),
     )
     return View(
         timeline=cursor.timeline,
         unedited=cursor.unedited,
+        runs=session.comparison.runs(cursor),
         update=cursor.update,
         steps=cursor.steps,
         inside=cursor.inside,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-SPEEDS = (1, 2, 5, 10, 30, 100, 1_000, 10_000, 100_000, 1_000_000)  # updates a second
+SPEEDS = (1, 2, 5, 10, 30, 100, 1_000, 10_000, 100_000, 1_000_000)  # updates or calculations a second
 LONGEST_TICK = 0.1  # seconds; after a longer wait, play does not rush to catch up
 
 
@@ -26,6 +26,6 @@ class Playback:
     def shift(self, direction: int) -> None:
         self.gear = min(max(self.gear + direction, 0), len(SPEEDS) - 1)
 
-    def updates_due(self, seconds: float) -> int:
+    def moves_due(self, seconds: float) -> int:
         updates, self.owed = divmod(self.owed + self.speed * min(seconds, LONGEST_TICK), 1)
         return int(updates)

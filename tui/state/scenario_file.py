@@ -11,7 +11,8 @@ from ..view.selection import HOME_PANE
 from ..view.status import Message
 from .background import JobKind, Jobs
 from .changes import Changes, with_advice
-from .merging import fitted, merged_breakpoints, merged_edits
+from .comparing import Comparison
+from .merging import fitted, merged, merged_edits
 from .selecting import select_again
 
 Stamp = list[tuple[int, int] | None]  # the time and size of the scenario's file and of its data files
@@ -94,7 +95,13 @@ class ScenarioFile:
         return self.is_in_dialog() or (job is not None and job.kind not in (JobKind.STEP, JobKind.JUMP))
 
     def _own_work(self) -> object:
-        return self.session.scenario.edits, tuple(self.session.breakpoints), self.changes.unsaved_settings
+        session = self.session
+        return (
+            session.scenario.edits,
+            tuple(session.breakpoints),
+            session.comparison,
+            self.changes.unsaved_settings,
+        )
 
     def reload_if_changed(self) -> bool:
         """Starts to read the file if it has changed, or if the work that stood in its way has."""
@@ -136,8 +143,13 @@ class ScenarioFile:
         changes = self.changes
         read = changes.stored
         edits = merged_edits(read.edits, self.session.scenario.edits, fresh.edits)
-        breakpoints = merged_breakpoints(read.breakpoints, self.session.breakpoints, fresh.breakpoints)
-        self._show(Timeline(fitted(advised, edits, breakpoints)))
+        breakpoints = merged(read.breakpoints, self.session.breakpoints, fresh.breakpoints)
+        tour = merged(read.tour, self.session.tour, fresh.tour)
+        own_runs = list(self.session.comparison.compare.items())
+        runs = merged(list(read.compare.items()), own_runs, list(fresh.compare.items()))
+        scenario = fitted(advised, edits, breakpoints)
+        self._show(Timeline(scenario), Comparison(scenario, dict(runs)))
+        self.session.tour = list(tour)
         changes.applied = [
             replace(
                 each,
@@ -150,14 +162,14 @@ class ScenarioFile:
         changes.file_error = ""
         self.session.message = Message(f"Reloaded {(fresh.source.path or Path()).name}.")
 
-    def _show(self, timeline: Timeline) -> None:
+    def _show(self, timeline: Timeline, comparison: Comparison) -> None:
         """Put the new run on screen, and head for the same update in it."""
         session = self.session
         number = session.wanted.number if session.wanted else session.number
         selection = session.selection
         has_same_inputs = session.scenario.given_inputs == timeline.scenario.given_inputs
         trial = selection.trial if has_same_inputs and not timeline.scenario.dataset else None
-        session.open(timeline)
+        session.open(timeline, comparison)
         select_again(session, selection.parameter)
         session.choose(trial=trial)
         session.go(number)

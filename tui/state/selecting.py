@@ -6,8 +6,11 @@ from deltastep.engine.facade import Parameter, Unit
 
 from ..panes.table import PANES, Arrows
 from ..view.selection import HOME_PANE
+from ..view.status import Message
 from ..view.view import LIT_ABOVE, drawn_input
 from .session import Session
+
+DIGITS = (9, 6, 4, 3, 2)
 
 
 def _within(place: int, count: int) -> int:
@@ -91,3 +94,33 @@ def flip_cell(session: Session, place: int) -> None:
         unlit = min(scenario.data.x.min(), 0.0)
         cells[place] = unlit if cells[place] > LIT_ABOVE else 1.0
         session.choose(trial=cells, picture="try")
+
+
+def next_digits(session: Session) -> None:
+    """Fewer each time, and then round again from the most."""
+    most = max(session.scenario.digits, DIGITS[0])
+    digits = next((each for each in DIGITS if each < session.selection.digits), most)
+    session.choose(digits=digits)
+    session.message = Message(f"Numbers show {digits} decimals. They are computed as before.")
+
+
+def toggle_notation(session: Session) -> None:
+    is_matrix = session.selection.notation != "matrix"
+    session.choose(
+        notation="matrix" if is_matrix else "units", scrolls=session.selection.scrolls_without("why")
+    )
+    session.message = Message(
+        "Matrix notation: s takes a layer at a step." if is_matrix else "Unit by unit again."
+    )
+
+
+def toggle_derivatives(session: Session) -> None:
+    session.choose(shows_derivatives=not session.selection.shows_derivatives)
+
+
+def toggle_axis(session: Session) -> None:
+    selection = session.selection
+    axis = None if selection.axis else selection.parameter
+    session.choose(axis=axis, picture="landscape", focus=HOME_PANE)
+    if axis:
+        session.message = Message(f"{axis.name} stays as one axis. ↑ and ↓ choose the other.")

@@ -2,13 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
 from deltastep.engine.common.errors import InputError
 from deltastep.engine.common.expression import Expression
-from deltastep.engine.facade import PARAMETER_KINDS, Layout, Scenario, Timeline, Update, printable, search
+from deltastep.engine.facade import (
+    PARAMETER_KINDS,
+    Layout,
+    Scenario,
+    Timeline,
+    Update,
+    printable,
+    search,
+    step_named,
+)
 
 from ..panes.table import PANES
 from ..view.checked import Checked
@@ -17,6 +26,7 @@ from ..view.selection import HOME_PANE, Selection
 from ..view.status import Message
 from ..view.view import row_on_show
 from .background import Figures, JobKind, Jobs, Post, Tell
+from .comparing import Comparison
 from .cursor import Cursor, Position
 from .playback import Playback
 
@@ -24,6 +34,7 @@ MOST_JUMPS = 100  # that can be undone
 # A move this quick or this near is a step: keys that come meanwhile add to it, and do not cancel it.
 STEP_SECONDS = 0.1
 STEP_UPDATES = 10
+MOST_CALCULATIONS_A_TICK = 300
 
 
 class Session:
@@ -35,18 +46,31 @@ class Session:
         self.message: Message | None = None
         self.last_fault: Exception | None = None  # an error that was not the user's
         self.selection = Selection(scenario.layout.parameter(0))
+        self._shown_as: tuple[int, str] | None = None  # the digits and the notation that its file asked for
+        self._step_name: str | None = None  # the calculation to stand on, once the update is there
         self.open(Timeline(scenario))
 
-    def open(self, timeline: Timeline) -> None:
+    def open(self, timeline: Timeline, comparison: Comparison | None = None) -> None:
         """Start afresh on another scenario, with the same panes on show."""
-        self.breakpoints = list(timeline.scenario.breakpoints)
+        scenario = timeline.scenario
+        self.comparison = comparison or Comparison(scenario, scenario.compare)
+        self.breakpoints = list(scenario.breakpoints)
+        self.tour = list(scenario.tour)
+        self.stop_index: int | None = None  # the last stop that was shown
         self.jumps: list[Position] = []
         self.checked: Checked | None = None
+        old = self.selection
+        if (scenario.digits, scenario.notation) != self._shown_as:
+            self._shown_as = (scenario.digits, scenario.notation)
+            old = replace(old, digits=scenario.digits, notation=scenario.notation)
         self.selection = Selection(
             timeline.layout.parameter(0),
-            focus=self.selection.focus,
-            picture=self.selection.picture,
-            is_matrix=bool(timeline.scenario.grid),
+            focus=old.focus,
+            picture=old.picture,
+            is_matrix=bool(scenario.grid),
+            digits=old.digits,
+            notation=old.notation,
+            shows_derivatives=old.shows_derivatives,
         )
         self.figures.clear()
         self.use(Cursor.at_start(timeline))
@@ -123,18 +147,43 @@ class Session:
 
     # Getting to a position
 
-    def go(self, number: int, inside: int | None = None) -> None:
-        """Ask for an update. `settle` fetches it, once for all the keys that came before a paint."""
+    def go(self, number: int, inside: int | str | None = None) -> None:
+        """Ask for an update, and a calculation's place or name in it.
+
+        `settle` fetches it, once for all the keys that came before a paint.
+        """
         if not self.jobs.is_doing(JobKind.STEP):
             self.jobs.cancel()
-        self.cursor.head_for(Position(number, inside))
+        self._step_name = inside if isinstance(inside, str) else None
+        self.cursor.head_for(Position(number, None if isinstance(inside, str) else inside))
         self.message = None
 
-    def jump(self, number: int, inside: int | None = None) -> None:
-        self.jumps = [*self.jumps, self.cursor.position][-MOST_JUMPS:]
+    def jump(self, number: int, inside: int | str | None = None) -> None:
+        self._remember_position()
         self.jobs.cancel()
         self.playback.pause()
         self.go(number, inside)
+
+    def _remember_position(self) -> None:
+        self.jumps = [*self.jumps, self.cursor.position][-MOST_JUMPS:]
+
+    def _leave_inside(self) -> None:
+        """A key that leaves an update may have been pressed by accident, so it can be undone."""
+        if self.cursor.inside is not None and self.wanted is None:
+            self._remember_position()
+
+    @property
+    def can_go_back_inside(self) -> bool:
+        if not self.jumps or self.cursor.inside is not None:
+            return False
+        left = self.jumps[-1]
+        return left.inside is not None and abs(left.number - self.number) <= STEP_UPDATES
+
+    def place_named(self, name: str | None, update: Update | None = None) -> int | None:
+        """None if the update has no such calculation, as under settings that a tour did not foresee."""
+        with suppress(InputError):
+            return step_named(self.update if update is None else update, name) if name else None
+        return None
 
     def undo_jump(self) -> None:
         if self.jumps:
@@ -158,14 +207,15 @@ class Session:
             return
         timeline = cursor.timeline
         number = heading.number
+        step_name = self._step_name
 
         def arrive(update: Update) -> None:
             if cursor.heading == heading:
                 cursor.heading = None
-            cursor.stand(update, heading.inside)
+            cursor.stand(update, self.place_named(step_name, update) if step_name else heading.inside)
             self._follow_note()
             self._follow_step()
-            if cursor.is_at_end:
+            if cursor.is_at_end and cursor.inside is None:
                 self.playback.pause()
 
         def travel(tell: Tell) -> Update:
@@ -207,12 +257,14 @@ class Session:
         return self.wanted.number
 
     def move(self, updates: int) -> None:
+        self._leave_inside()
         if updates > 0 and self.cursor.inside is not None and self.wanted is None:
             updates -= 1  # the first move forward finishes this update
         self.playback.pause()
         self.go(self._moves_from() + updates)
 
     def move_epoch(self, direction: int) -> None:
+        self._leave_inside()
         per_epoch = self.scenario.updates_per_epoch
         start = self._moves_from()
         epochs = start // per_epoch + 1 if direction > 0 else (start - 1) // per_epoch
@@ -225,11 +277,14 @@ class Session:
         self.message = None
         if self.wanted:
             return
-        position = self.cursor.next_calculation(direction)
+        position = self._next_calculation(direction)
         if position.number == self.number:
             self._stand_inside(position.inside)
         else:
             self.go(*position)
+
+    def _next_calculation(self, direction: int) -> Position:
+        return self.cursor.next_calculation(direction)
 
     def move_row(self, direction: int) -> None:
         self.settle()
@@ -245,6 +300,7 @@ class Session:
             self.jobs.cancel()
             self.halt()
         elif self.cursor.inside is not None:
+            self._leave_inside()
             self._stand_inside(None)
         else:
             self.choose(picture=None, focus=HOME_PANE)
@@ -257,7 +313,7 @@ class Session:
         if self.playback.is_playing and not from_start:
             self.stop()
             return
-        if from_start or self.cursor.is_at_end:
+        if from_start or (self.cursor.is_at_end and self.cursor.inside is None):
             self.jump(0)
         self.playback.start(at_once=self.wanted is None)
 
@@ -269,13 +325,28 @@ class Session:
     def tick(self, seconds: float) -> None:
         if not self.playback.is_playing or self.wanted or self.jobs.current:
             return
-        target = self.number + self.playback.updates_due(seconds)
-        if target == self.number:
+        due = self.playback.moves_due(seconds)
+        if not due:
             return
+        if self.cursor.inside is not None:
+            self._play_calculations(due)
+            return
+        target = self.number + due
         if self.breakpoints:
             self._search(JobKind.STEP, target, lambda: self.go(target))
         else:
             self.go(target)
+
+    def _play_calculations(self, count: int) -> None:
+        """Play ends with the update."""
+        for _ in range(min(count, MOST_CALCULATIONS_A_TICK)):
+            position = self._next_calculation(1)
+            if position.number != self.number or position.inside is None:
+                self.playback.pause()
+                self.go(self.number)
+                return
+            self._stand_inside(position.inside)
+        self.go(*self.cursor.position)  # so that it is painted
 
     def continue_(self, backward: bool = False) -> None:
         self.settle()

@@ -123,3 +123,23 @@ def _of_the_error(scenario: Scenario) -> list[tuple[str, str]]:
     if reports_its_loss(scenario):
         ready.insert(0, ("mean_loss > prev(mean_loss)", "the loss over all rows rises"))
     return ready
+
+
+def ready_runs(scenario: Scenario) -> list[tuple[str, str]]:
+    """Settings for another run, and what each is."""
+    train = scenario.train
+    runs = [
+        (f"train.rate={train.rate * 3:.3g}", "three times the rate"),
+        (f"train.rate={train.rate / 3:.3g}", "a third of it"),
+    ]
+    if train.is_plain:
+        runs += [("train.momentum=0.9", "with momentum"), ("train.optimizer=adam", "Adam, at the same rate")]
+    if len(scenario.data) > 1:
+        runs.append(
+            ("train.batch=all", "all rows at once")
+            if scenario.batch == 1
+            else ("train.batch=1", "one row at a time")
+        )
+    if scenario.has_random_start:
+        runs.append((f"train.seed={train.seed + 1}", "another start"))
+    return runs

@@ -18,7 +18,11 @@ class Selection:
     trial: Floats | None = None  # an input to try
     focus: str = HOME_PANE
     picture: str | None = None  # a pane that was called up by its key
-    is_matrix: bool = False
+    is_matrix: bool = False  # the weights as a table
+    digits: int = 9
+    notation: str = "units"
+    shows_derivatives: bool = False  # also in a lesson on the delta rule
+    axis: Parameter | None = None  # the landscape's second
     scrolls: Mapping[str, int] = field(default_factory=dict)  # each pane's first line
 
     def scrolls_without(self, pane: str) -> Mapping[str, int]:

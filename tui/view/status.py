@@ -20,6 +20,14 @@ class Progress(NamedTuple):
     any_key_cancels: bool
 
 
+class TourStop(NamedTuple):
+    """The stop of the tour that is on show."""
+
+    number: int
+    stops: int
+    note: str
+
+
 class Status(NamedTuple):
     message: Message | None
     file_error: str
@@ -28,4 +36,5 @@ class Status(NamedTuple):
     breakpoints: int
     speed: int | None  # updates a second, while it plays
     progress: Progress | None
+    stop: TourStop | None
     hints: tuple[Hint, ...]

@@ -21,6 +21,7 @@ from deltastep.engine.facade import (
 
 from .checked import Checked
 from .figures import Arrived
+from .runs import Run
 from .selection import Selection
 from .status import Status
 
@@ -47,6 +48,7 @@ def drawn_input(selection: Selection, scenario: Scenario, shown_row: int) -> Flo
 class View:
     timeline: Timeline
     unedited: Timeline
+    runs: tuple[Run, ...]  # the one on show first
     update: Update
     steps: Steps
     inside: int | None  # the present calculation's place in `steps`
@@ -62,6 +64,18 @@ class View:
     @property
     def layout(self) -> Layout:
         return self.timeline.layout
+
+    @property
+    def digits(self) -> int:
+        return self.selection.digits
+
+    @property
+    def notation(self) -> str:
+        return self.selection.notation
+
+    @property
+    def shows_derivatives(self) -> bool:
+        return self.selection.shows_derivatives
 
     @cached_property
     def step(self) -> Step | None:

@@ -18,6 +18,7 @@ from ...model.edits import checked_edit
 from ...model.layout import PARAMETER
 from ...model.parts import Expectation, Layer, Rows, Source, Start, Uniform
 from ...model.scenario import Scenario
+from .lesson import with_lesson
 from .npy import ArrayFiles
 from .rows import RowReader, refuse_spaced_numbers
 from .schema import DataFileSpec, LayerSpec, ScenarioSpec
@@ -91,6 +92,7 @@ def build(
         scenario = scenario.with_dataset(dataset) if dataset else scenario
     _check_whole(scenario, report)
     scenario = _with_named_parts(scenario, spec, report)
+    scenario = with_lesson(scenario, spec, report)
     report.stop_if_any()
     return scenario
 

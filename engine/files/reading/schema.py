@@ -24,6 +24,7 @@ from ...kernel.activations import ACTIVATIONS
 from ...kernel.losses import LOSSES
 from ...kernel.memory import USUAL_TUNING
 from ...kernel.optimizers import OPTIMIZERS
+from ...model.lesson import MOST_DIGITS, NOTATIONS, USUAL_DIGITS, VIEWS
 from .editor_schema import COUNT, NUMBER, as_people_type, count_or, limits_of
 from .text import one_line
 from .tree import Array, plain_word
@@ -282,6 +283,16 @@ class EditSpec(Section):
     set: dict[str, Number] = _about("A parameter, train.rate or data.ROW.target, and its new value")
 
 
+class StopSpec(Section):
+    at: Annotated[Literal["end"] | int, _number_or("end", read_count), WithJsonSchema(count_or("end", 0))] = (
+        _about("An update, or end", 0)
+    )
+    step: Text = _about("A calculation inside that update, such as grad_w5", "")
+    select: Words = _about("A parameter or a unit, or two parameters for the landscape", [])
+    view: Annotated[Literal[VIEWS] | None, _WORD] = _about("The pane to call up", None)  # type: ignore[valid-type]
+    note: Text = ""
+
+
 RowForm: Any = _either(keys=RowSpec, list=list[Number])
 DataForm: Any = _either(
     list=Annotated[list[RowForm], Field(min_length=1)], keys=DataFileSpec, rows=AllRowsSpec, array=FromPython
@@ -309,6 +320,10 @@ class ScenarioSpec(Section):
     expect: Annotated[list[ExpectSpec], _one_or_list(ExpectSpec)] = _about("Checks that `run` makes", [])
     breakpoints: Texts = _about("Conditions to continue to", [])
     edits: Annotated[list[EditSpec], _one_or_list(EditSpec)] = _about("What-if changes", [])
+    digits: Count = _about("Decimals shown", USUAL_DIGITS, ge=1, le=MOST_DIGITS)
+    notation: Annotated[Literal[NOTATIONS], _WORD] = _about("Unit by unit, or a layer at a time", "units")  # type: ignore[valid-type]
+    compare: dict[Name, dict[str, Any] | None] = _about("Other runs: a label, and the keys that differ", {})
+    tour: Annotated[list[StopSpec], _one_or_list(StopSpec)] = _about("The stops of a lesson", [])
 
 
 def json_schema() -> dict[str, Any]:

@@ -2,17 +2,21 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from ...common.errors import InputError
 from ...common.expression import condition
-from ...common.numbers import read_count, read_number, typed
+from ...common.numbers import END, read_count, read_number, typed
 from ...model.edits import checked_edit
+from ...model.lesson import Stop
 from ...model.parts import Edit
 from ...model.scenario import Scenario
 from ..reading import tree
+from ..reading.lesson import stop_of
+from ..reading.schema import StopSpec
 
 
 def path_from(folder: Path, path: Path) -> str:
@@ -35,7 +39,7 @@ def contents(scenario: Scenario, folder: Path) -> dict[str, Any]:
         as_read = {}
         wanted = scenario.reading.keys if scenario.reading else {}
     wanted = dict(wanted)
-    for name, listed in (("edits", _edits), ("breakpoints", _breakpoints)):
+    for name, listed in (("edits", _edits), ("breakpoints", _breakpoints), ("tour", _tour)):
         old = as_read.get(tree.key_in(as_read, name))
         new = listed(scenario, _as_list(old))
         wanted[tree.key_in(wanted, name)] = old if new == _as_list(old) else new or None
@@ -101,6 +105,22 @@ def _breakpoints(scenario: Scenario, written: list[Any]) -> list[Any]:
     wanted = list(scenario.breakpoints)
     kept = [text for text in written if _means(condition, wanted, str(text), scenario.layout.spell)]
     return kept + [each.text for each in wanted]
+
+
+def _tour(scenario: Scenario, written: list[Any]) -> list[Any]:
+    """Stops that the file has already keep their spelling."""
+    entries = {}
+    for entry in written:
+        with suppress(ValueError):
+            entries[stop_of(StopSpec.model_validate(entry))] = entry
+    return [entries.get(stop) or _new_stop(stop) for stop in scenario.tour]
+
+
+def _new_stop(stop: Stop) -> dict[str, str]:
+    texts = {"step": stop.step, "select": stop.select, "view": stop.view, "note": stop.note}
+    return {"at": "end" if stop.at == END else str(stop.at)} | {
+        key: text for key, text in texts.items() if text
+    }
 
 
 def _edits(scenario: Scenario, written: list[Any]) -> list[Any]:

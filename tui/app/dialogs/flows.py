@@ -16,13 +16,13 @@ from deltastep.engine.common.numbers import read_count, show
 from deltastep.engine.facade import fields_of, printable, read_input, write_input
 
 from ...panes.bars import note_of
-from ...state import checks
+from ...state import checks, tours
 from ...state.actions import ACTIONS
 from ...state.background import JobKind
 from ...state.painting import view_of
 from ...state.selecting import toggle_picture
 from ...state.session import Session
-from ...state.suggestions import editable_settings, likeliest_key, ready_breakpoints, ready_edits
+from ...state.suggestions import editable_settings, likeliest_key, ready_breakpoints, ready_edits, ready_runs
 from ...view.checked import Checked
 from ...view.status import Message
 from .files import FileDialogs
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 MOST_VALUE_NAMES = 5000
 MOST_PARAMETER_NAMES = 1000
 MOST_FIELD_NAMES = 12  # in a hint
+WITHOUT_A_NOTE = "Mark it without a note"
 
 
 def _update_named(session: Session, text: str) -> int:
@@ -111,6 +112,33 @@ class Dialogs(FileDialogs):
         return Prompt(
             f"What if, after update {session.number:,}", hint, self.changes.edit, choices=choices, names=names
         )
+
+    def _compare(self) -> Dialog:
+        session = self.session
+        runs = session.comparison.others
+        choices = [Choice(run.label, "is compared; choose it to remove it", mark="●") for run in runs]
+        ready = (each for each in ready_runs(session.scenario) if each[0] not in session.comparison.compare)
+        choices += [Choice(*each) for each in ready]
+        hint = "Another run from the same start. Type its settings, such as train.rate=0.1, or choose one."
+        return Prompt("Compare", hint, self.changes.toggle_run, choices=choices)
+
+    def _mark(self) -> Dialog:
+        session = self.session
+        session.stay()
+        here = tours.stop_here(session)
+        on_show = tours.stop_on_show(session)
+        choices = [Choice(WITHOUT_A_NOTE, "")]
+        if on_show:
+            choices.append(Choice(f"Remove stop {on_show.number}", on_show.note))
+
+        def mark(text: str) -> None:
+            if on_show and text == choices[-1].text:
+                tours.remove_stop(session, on_show.number - 1)
+            else:
+                tours.mark_stop(session, "" if text == WITHOUT_A_NOTE else text)
+
+        place = ", ".join(filter(None, [f"update {here.at:,}", here.step, here.view]))
+        return Prompt(f"Mark a stop: {place}", "Type what to say here.", mark, choices=choices)
 
     def _try(self) -> Dialog | None:
         session = self.session
