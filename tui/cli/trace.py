@@ -4,13 +4,14 @@ import csv
 import json
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from io import StringIO
 from typing import Any
 
 from deltastep.engine.common.errors import InputError
 from deltastep.engine.common.numbers import MOST_UPDATES, plain
+from deltastep.engine.explain.document import markdown_text
 from deltastep.engine.facade import Timeline, Unchanged, trace
 
 from . import output
@@ -31,13 +32,15 @@ def print_trace(
     name: str, settings: Sequence[str], first: int, last: int, only: Sequence[str], style: str
 ) -> int:
     timeline = Timeline(output.read_scenario(name, settings))
+    style = style.lower()
     names = _chosen(timeline, only) if only else _usual(timeline, style)
     if first > last:
         raise InputError(f"--from {first:,} lies after --to {last:,}.")
     if output.reach(timeline, first) < first and first <= MOST_UPDATES:
         raise InputError(f"There is no update {first:,}: the run has {timeline.last:,}.")
     parts = trace(timeline, names, min(first, timeline.last), min(last, timeline.last))
-    output.stream({"table": _table, "csv": _csv, "jsonl": _jsonl}[style.lower()](names, parts))
+    writers = {"table": _table, "markdown": _markdown, "csv": _csv, "jsonl": _jsonl}
+    output.stream(writers[style](names, parts))
     if timeline.ending == "diverged" and last >= timeline.last:
         output.tell(output.divergence(timeline))
         return 1
@@ -60,7 +63,7 @@ def _chosen(timeline: Timeline, only: Sequence[str]) -> list[str]:
 def _usual(timeline: Timeline, style: str) -> list[str]:
     layout = timeline.layout
     scenario = timeline.scenario
-    if style == "table":  # for people, so only what fits
+    if style in ("table", "markdown"):  # for people, so only what fits
         outputs = [f"{kind}_{unit}" for unit in layout.outputs[:TABLE_OUTPUTS] for kind in ("out", "error")]
         parameters = [
             layout.parameter(number).name for number in range(min(layout.parameter_count, TABLE_PARAMETERS))
@@ -146,3 +149,14 @@ def _table(names: Sequence[str], parts: Iterator[list[list[Any]]]) -> Iterator[s
     for part in parts:
         lines = _lines(names, part, plain, _first_pairs)
         yield "\n".join((template % line).rstrip() for line in lines)
+
+
+def _markdown(names: Sequence[str], parts: Iterator[list[list[Any]]]) -> Iterator[str]:
+    def row(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    yield row(map(markdown_text, names))
+    yield row(":--" if name == "unchanged" else "--:" for name in names)
+    reasons = lru_cache(REMEMBERED)(lambda unchanged: markdown_text(_first_pairs(unchanged)))
+    for part in parts:
+        yield "\n".join(map(row, _lines(names, part, plain, reasons)))

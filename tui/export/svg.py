@@ -82,7 +82,6 @@ def enclosed(elements: Iterable[str], frames: Frames, ground: str, title: str) -
     parts = [f'<svg xmlns="http://www.w3.org/2000/svg" {size} {box} {font} fill="none">']
     if title:
         parts.append(f"<title>{as_text(title)}</title>")
-    parts.append(
-        f'<rect x="{-MARGIN}" y="{-MARGIN}" width="{width}" height="{height}" rx="10" fill="{ground}"/>'
-    )
+    whole = f'x="{-MARGIN}" y="{-MARGIN}" width="{width}" height="{height}"'
+    parts.append(f'<rect {whole} rx="10" fill="{ground}"/>')
     return "\n".join([*parts, *elements, "</svg>\n"])

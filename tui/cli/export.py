@@ -1,0 +1,129 @@
+"""`deltastep export`."""
+
+import os
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+from deltastep.engine.common.errors import InputError, Problem, counted, quoted
+from deltastep.engine.common.numbers import MOST_UPDATES
+from deltastep.engine.facade import Scenario, printable, step_named
+from deltastep.engine.files.writing.files import replacing
+
+from ..export.camera import Camera, Shot, Size, TourStop
+from ..export.films import Film, check_size
+from ..export.shots import first_calculation, lies_after, stretch
+from ..panes.table import PANES
+from ..state.cursor import Position
+from .new import _confirm_writing
+from .output import reach, read_scenario, status_line, write
+from .positions import At
+
+MOST_FRAMES = {".html": 1000, ".svg": 200}
+
+
+def export(
+    scenario: str,
+    settings: Sequence[str],
+    output: Path,
+    at: At | None,
+    to: At | None,
+    pane: str | None,
+    size: tuple[int, int] | None,
+    is_light: bool,
+    force: bool,
+) -> None:
+    kind = _kind_of(output)
+    pane = _pane_named(pane) if pane is not None else None
+    chosen_size = Size(*size) if size else None
+    if chosen_size:
+        check_size(chosen_size, pane)
+    loaded = read_scenario(scenario, settings)
+    _refuse_its_own_files(loaded, output)
+    _confirm_writing(output, force)
+    camera = Camera(loaded)
+    if loaded.tour and at is None and to is None and pane is None:
+        shots: Sequence[Shot] = [TourStop(place) for place in range(len(loaded.tour))]
+    elif kind == ".svg" and to is None:
+        shots = [_position(camera, at or At(1, None))]
+    else:
+        shots = _range(camera, at, to, MOST_FRAMES[kind] + 1)
+    _refuse_too_many(shots, kind, camera)
+    with status_line("Drawing") as show:
+        film = Film(camera, shots, pane, chosen_size, dark=not is_light, progress=show)
+        raw = (film.as_html() if kind == ".html" else film.as_svg()).encode()
+    with replacing(output, raw):
+        pass  # there is nothing to examine in the draft
+    frames = counted(len(shots), "frame")
+    write([f"Wrote {printable(str(output))}: {frames}, {-(-len(raw) // 1000):,} kB."])
+
+
+def _kind_of(output: Path) -> str:
+    suffix = output.suffix.lower()
+    if suffix in (".html", ".htm"):
+        return ".html"
+    if suffix == ".svg":
+        return suffix
+    cause = "Its name must end in .html, for a replay, or in .svg, for a picture."
+    raise InputError(Problem(cause, printable(str(output))))
+
+
+def _pane_named(text: str) -> str:
+    name = text.strip().lower()
+    name = {"diagram": "network"}.get(name, name)  # as a tour calls it
+    if name not in PANES:
+        raise InputError(f"There is no pane {quoted(text)}. The panes are {', '.join(PANES)}.")
+    return name
+
+
+def _refuse_its_own_files(scenario: Scenario, output: Path) -> None:
+    """Under any name, as a link may lead to one."""
+    for own in (scenario.source.path, *scenario.data_files):
+        if own and os.path.exists(output) and own.exists() and output.samefile(own):  # noqa: PTH110  (never raises)
+            cause = "That is the scenario or its data. Export under another name."
+            raise InputError(Problem(cause, printable(str(output))))
+
+
+def _refuse_past_the_end(camera: Camera, number: int) -> None:
+    last = camera.session.timeline.last
+    if last < number <= MOST_UPDATES:  # any higher number stands for `end`
+        raise InputError(f"There is no update {number:,}: the run has {last:,}.")
+
+
+def _position(camera: Camera, at: At) -> Position:
+    timeline = camera.session.timeline
+    _refuse_past_the_end(camera, at.number)
+    number = reach(timeline, at.number)
+    _refuse_past_the_end(camera, at.number)  # as the run may have ended early
+    return Position(number, step_named(timeline[number], at.step) if at.step else None)
+
+
+def _range(camera: Camera, at: At | None, to: At | None, most: int) -> list[Position]:
+    """Its first positions, up to `most`. Without --at it opens on the start of the run."""
+    start = _position(camera, at or At(0, None))
+    first = first_calculation(camera, start.number) if start.inside is None else start
+    if to is None:
+        last = Position(max(start.number, 1))
+    elif to.number > start.number + most:
+        # Either the run ends sooner or there are too many frames, so do not train that far.
+        _refuse_past_the_end(camera, to.number)
+        last = Position(to.number)
+    else:
+        last = _position(camera, to)
+    if lies_after(first, last):
+        raise InputError("--at lies after --to.")
+    return list(islice(stretch(camera, first, last), most))
+
+
+def _refuse_too_many(shots: Sequence[Shot], kind: str, camera: Camera) -> None:
+    most = MOST_FRAMES[kind]
+    if len(shots) <= most:
+        return
+    limit = f"An {kind} file holds at most {most:,} frames"
+    if isinstance(shots[0], TourStop):
+        raise InputError(f"{limit}, and the tour has {len(shots):,} stops.")
+    each = counted(len(camera.view.steps), "calculation")
+    raise InputError(
+        f"{limit}, and this range has more: an update here has {each}. "
+        "Choose less with --at and --to, as in --to 1:loss, or mark the stops of a tour."
+    )
