@@ -47,7 +47,7 @@ if TYPE_CHECKING:
     from .model.calculations import calculation_named
     from .model.edits import SETTINGS, DataCell, checked_edit, key_of, last_common_update, target_of
     from .model.layout import Block, Layout, Parameter, Unit
-    from .model.lesson import Stop, changes_the_run
+    from .model.lesson import USUAL_DIGITS, Stop, changes_the_run
     from .model.own_units import class_of, fields_of, in_own_units
     from .model.parts import Edit, Layer, Rows, Source
     from .model.scenario import Scenario
@@ -95,7 +95,7 @@ HOMES = {
     "model.calculations": ("calculation_named",),
     "model.edits": ("DataCell", "SETTINGS", "checked_edit", "key_of", "last_common_update", "target_of"),
     "model.layout": ("Block", "Layout", "Parameter", "Unit"),
-    "model.lesson": ("Stop", "changes_the_run"),
+    "model.lesson": ("Stop", "USUAL_DIGITS", "changes_the_run"),
     "model.own_units": ("class_of", "fields_of", "in_own_units"),
     "model.parts": ("Edit", "Layer", "Rows", "Source"),
     "model.scenario": ("Scenario",),

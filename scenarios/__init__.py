@@ -27,10 +27,12 @@ CHAPTERS: dict[str, tuple[str, ...]] = {
         "vanishing-gradients",
     ),
     "Better steps": (
+        "three-rates",
         "batches",
         "momentum",
         "decay",
         "adam",
+        "optimiser-race",
     ),
     "Classes and probabilities": (
         "cross-entropy",

@@ -23,6 +23,20 @@ notes:
   10000: >-
     After this update the outputs are 0.015913620 and 0.984064274 (press t). The often quoted
     0.015912196 and 0.984065734 have the same cause.
+tour:
+  - {at: 0, view: diagram, note: "The inputs 0.05 and 0.10 should give the outputs 0.01 and 0.99. Eight weights may change."}
+  - {at: 1, step: net_h1, view: diagram, note: "Forward. A unit's net is each input times its weight, plus the bias."}
+  - {at: 1, step: out_h1, view: diagram, note: "The sigmoid squeezes the net into an output between 0 and 1."}
+  - {at: 1, step: net_o1, view: diagram, note: "The hidden outputs are the next layer's inputs."}
+  - {at: 1, step: loss, view: diagram, note: "Both outputs are off. Half their squared errors add up to the loss."}
+  - {at: 1, step: signal_o1, view: diagram, note: "Backward. An output's signal is its error times the slope of its sigmoid."}
+  - {at: 1, step: signal_h1, view: diagram, note: "A hidden unit has no target. Both outputs send it their signals, through the weights as they were."}
+  - {at: 1, step: grad_w5, view: diagram, note: "A weight's gradient needs only its two ends: the signal ahead of it and the output behind it."}
+  - {at: 1, step: delta_w5, view: diagram, note: "The weight steps against its gradient, by the rate 0.5."}
+  - {at: 1, step: grad_w1, view: diagram, note: "The same rule serves a layer further back, where the gradient is 187 times smaller."}
+  - {at: 1, step: signal_h2, view: matrix, note: "In matrices, all of a layer's signals come back in one product."}
+  - {at: 1, select: w5, note: "All eight weights have moved, and the loss has fallen a little."}
+  - {at: end, select: w5, view: history, note: "After 10,000 such updates the outputs are 0.016 and 0.984."}
 expect:
   - at: 1
     values:

@@ -15,5 +15,12 @@ notes:
   8000: >-
     The weights still move, but each epoch undoes itself. No line beats an MSE of 0.25,
     which is always answering 0.5. Press m for the map.
+tour:
+  - {at: 0, note: "XOR wants 1 where exactly one input is 1. One linear neuron tries to learn it."}
+  - {at: 2, select: w1, note: "Row 2 wants a higher answer, so it raises w1."}
+  - {at: 3, select: w2, note: "Row 3 raises w2 for the same reason."}
+  - {at: 4, select: w1, note: "Row 4 has both inputs on and wants 0, so it pushes both weights back down."}
+  - {at: end, select: w1, view: history, note: "After 2,000 epochs w1 still swings. The rows pull against each other for ever."}
+  - {at: end, view: map, note: "No straight line has both 1s on one side and both 0s on the other. The lesson xor-hidden adds what is missing."}
 expect:
   - {at: end, values: {mse: 0.251038781}, that: [mse >= 0.25, abs(delta_w1) > 0.01]}

@@ -1,4 +1,4 @@
-"""The names of an update's calculations, such as `grad_w5`, and `signal_h1:3` for the third row of a batch."""
+"""The names of an update's calculations: `grad_w5`, or `signal_h1:3` for the third row of a batch."""
 
 from typing import NamedTuple
 

@@ -23,7 +23,6 @@ _LOSSES = {
     "mean_squared": "the mean squared error",
     "cross_entropy": "cross-entropy",
 }
-_OPTIMIZERS = {"adam": "Adam", "adamw": "AdamW", "rmsprop": "RMSProp", "adagrad": "AdaGrad"}
 
 
 def file_name(file: str) -> str:
@@ -60,7 +59,7 @@ def found(finding: Finding) -> str:
         return ", ".join(parts) + "."
     train = finding.rule.scenario.train
     parts.append(f"at the rate {brief(train.rate, _DIGITS)}{' and falling' if finding.rule.paces else ''}")
-    extras = [_OPTIMIZERS[train.optimizer]] if train.optimizer in _OPTIMIZERS else []
+    extras = [train.rule.title.partition(" ")[0]] if train.rule.scales_steps else []
     momentum = "Nesterov momentum" if train.optimizer == "nesterov" else "momentum"
     settings = {momentum: train.momentum, "decay": train.decay, "an L1 penalty of": train.l1}
     extras += [f"{name} {brief(value, _DIGITS)}" for name, value in settings.items() if value]

@@ -1,4 +1,4 @@
-"""Where each pane goes in a terminal of a given size. Stepping through updates never moves them."""
+"""Where each pane goes in a terminal of a given size. From update 1 on, stepping never moves them."""
 
 from enum import Enum, auto
 
@@ -54,14 +54,28 @@ def arrange(view: View, width: int, height: int) -> Split:
     pictures = [view.selection.picture] if view.selection.picture else usual
     left = min(max(LEFT_WIDTH, width * 11 // 20), WIDEST_LEFT)
     column = _Column(view, left, boxed, pictures).arranged(height)
-    return across((left, column), (width - left, _side_column(pictures, height)))
+    return across((left, column), (width - left, _side_column(view, pictures, height)))
 
 
-def _side_column(pictures: list[str], height: int) -> Split:
-    # The diagram alone gains little from more than half the height.
-    corner = height // 2 if pictures == ["network"] else max(height // 3, LEAST_CORNER_HEIGHT)
-    sizes = [(height - corner + place) // len(pictures) for place in range(len(pictures))]
-    return down(*zip(sizes, pictures, strict=True), (corner, pane_at(Place.CORNER).name))
+def _side_column(view: View, pictures: list[str], height: int) -> Split:
+    """Each pane has an even share. What one has no use for goes to the others."""
+    frame = frame_size(boxed=True).lines
+    corner = pane_at(Place.CORNER).name
+
+    def most(name: str) -> int:
+        wanted_lines = PANES[name].wanted_lines
+        lines = wanted_lines(view) if wanted_lines else height
+        return lines + frame if lines else 0
+
+    corner_share = min(max(height // 3, LEAST_CORNER_HEIGHT), most(corner))
+    sizes = {corner: corner_share}
+    room = height - corner_share
+    by_need = sorted(pictures, key=most)
+    for place, name in enumerate(by_need):
+        sizes[name] = min(room // (len(pictures) - place), most(name))
+        room -= sizes[name]
+    sizes[corner if most(corner) >= corner_share + room else by_need[-1]] += room
+    return down(*((sizes[name], name) for name in (*pictures, corner)))
 
 
 class _Column:
@@ -132,6 +146,7 @@ class _Column:
         wishes = [  # in lines, the most needed first
             (Band.MIDDLE, 2),
             (Band.TOP, 3),
+            (Band.TOP, len(self.scenario.data) if len(self.scenario.data) <= inputs.ALWAYS_SHOWN else 0),
             (Band.BOTTOM, 4),
             (Band.MIDDLE, min(weights, 9 if weights <= FEW_PARAMETERS and not self.is_reading else 6)),
             (Band.TOP, min(top, 4)),

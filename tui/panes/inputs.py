@@ -6,7 +6,15 @@ from rich.cells import cell_len
 
 from deltastep.engine.common.arrays import Floats
 from deltastep.engine.common.numbers import show
-from deltastep.engine.facade import DataCell, Rows, Scenario, class_of, scenario_after, target_of
+from deltastep.engine.facade import (
+    USUAL_DIGITS,
+    DataCell,
+    Rows,
+    Scenario,
+    class_of,
+    scenario_after,
+    target_of,
+)
 
 from ..render.drawing import (
     MEASURED,
@@ -25,6 +33,7 @@ from ..render.drawing import (
 from ..view.clicks import FlipCell, SelectRow
 from ..view.view import LIT_ABOVE, View
 
+ALWAYS_SHOWN = 4  # rows of so small a table
 GUTTER = 7  # for the mark and the row's number
 MOST_COLUMNS = 12
 LONGEST_NUMBER = 7  # characters; a longer one is rounded
@@ -42,18 +51,18 @@ CAPTION_WIDTH = 18
 CAPTION_TARGETS = 8
 
 
-def _short(value: float) -> str:
-    exact = show(value)
-    return exact if len(exact) <= LONGEST_NUMBER else show(value, ROUNDED_DECIMALS)
+def _short(value: float, digits: int = USUAL_DIGITS) -> str:
+    exact = show(value, digits)
+    return exact if len(exact) <= LONGEST_NUMBER else show(value, min(digits, ROUNDED_DECIMALS))
 
 
-def _target_cells(scenario: Scenario, targets: Floats) -> list[str]:
+def _target_cells(scenario: Scenario, targets: Floats, digits: int) -> list[str]:
     name = class_of(scenario, targets)
-    return [name] if name else list(map(_short, targets))
+    return [name] if name else [_short(value, digits) for value in targets]
 
 
-def _cells(scenario: Scenario, x: Floats, targets: Floats) -> list[str]:
-    return [*map(_short, x), *_target_cells(scenario, targets)]
+def _cells(scenario: Scenario, x: Floats, targets: Floats, digits: int = USUAL_DIGITS) -> list[str]:
+    return [*(_short(value, digits) for value in x), *_target_cells(scenario, targets, digits)]
 
 
 def _is_scaled(scenario: Scenario) -> bool:
@@ -90,7 +99,14 @@ def wanted_width(scenario: Scenario) -> int | None:
     if scenario.grid:
         return min(scenario.grid * GRID_CELL, WIDEST_GRID) + CAPTION_WIDTH
     widths = _column_widths(scenario)
-    return GUTTER + sum(widths) if widths else None
+    if not widths:
+        return None
+    rows = len(scenario.data)
+    return GUTTER + sum(widths) + (len(_hidden(rows)) + GAP if rows > ALWAYS_SHOWN else 0)
+
+
+def _hidden(rows: int) -> str:
+    return f"↕{rows:,}" if rows else ""
 
 
 def wanted_height(scenario: Scenario, width: int) -> int:
@@ -120,7 +136,7 @@ def _picture(view: View, data: Rows) -> Drawing:
     scenario = view.scenario
     row = view.shown_row
     lines = grid_lines(data.x[row, : len(scenario.given_inputs)], scenario.grid)
-    target = ", ".join(_target_cells(scenario, data.targets[row])[:CAPTION_TARGETS])
+    target = ", ".join(_target_cells(scenario, data.targets[row], view.digits)[:CAPTION_TARGETS])
     lines[0].append(Span(f"  row {row + 1:,} of {len(data):,}", "dim"))
     lines[min(1, len(lines) - 1)] += [Span("  target ", "dim"), Span(target, "bold")]
     return Drawing("Inputs", lines)
@@ -139,7 +155,9 @@ def _table(view: View, data: Rows, width: int, height: int) -> Drawing:
         end += size
         heading = cut(name, size - GAP)
         headings.append((end - cell_len(heading), heading))
-    return Drawing("Scaled" if _is_scaled(scenario) else "Inputs", lines, headings)
+    return Drawing(
+        "Scaled" if _is_scaled(scenario) else "Inputs", lines, headings, _hidden(len(data) - len(lines))
+    )
 
 
 def _table_line(view: View, data: Rows, row: int) -> Line:
@@ -157,7 +175,7 @@ def _table_line(view: View, data: Rows, row: int) -> Line:
     digits = 4 if len(data) < 10**4 else GUTTER - 1
     line = [Span(mark, "accent"), Span(f"{row + 1:>{digits}}".ljust(GUTTER - 1), "dim")]
     x = data.x[row]
-    cells = _cells(view.scenario, x, data.targets[row])
+    cells = _cells(view.scenario, x, data.targets[row], view.digits)
     for place, (cell, size) in enumerate(zip(cells, _column_widths(view.scenario), strict=True)):
         is_zero_input = is_current and place < len(x) and x[place] == 0
         line.append(Span(right(cell, size), "still bold" if is_zero_input else style))
@@ -168,7 +186,7 @@ def _one_row(view: View, data: Rows, width: int, height: int) -> Drawing:
     """For rows too wide for a table: the target, then each input by name."""
     names = _names(view.scenario)
     x = data.x[view.shown_row]
-    targets = _target_cells(view.scenario, data.targets[view.shown_row])
+    targets = _target_cells(view.scenario, data.targets[view.shown_row], view.digits)
     name_width = min(max(map(cell_len, names[:MEASURED])), WIDEST_NAME)
     across = max(width // (name_width + VALUE_WIDTH), 1)
 
@@ -183,7 +201,7 @@ def _one_row(view: View, data: Rows, width: int, height: int) -> Drawing:
             return named(names[len(x) + place], targets[place], "bold")
         source = place - len(targets)
         name = left(squeeze(names[source], name_width), name_width)
-        return named(name, _short(x[source]), "still" if x[source] == 0 else "")
+        return named(name, _short(x[source], view.digits), "still" if x[source] == 0 else "")
 
     selection = view.selection
     keep = None

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ..render.drawing import Drawing
 from ..view.figures import Request
+from ..view.runs import UNEDITED
 from ..view.view import View
 from . import (
     error,
@@ -21,6 +22,9 @@ from . import (
     weights,
     why,
 )
+
+ALL_LINES = 1000
+LINES_OF_FIGURES = 3
 
 
 class Place(Enum):
@@ -60,8 +64,10 @@ class Pane(NamedTuple):
     keeps_scroll: bool = False  # from one update to the next
     key: str = ""  # calls it up
     help: str = ""
-    is_at_the_side: Callable[[View], bool] = _never  # unasked, where there is a side column
+    # On a large terminal:
+    is_at_the_side: Callable[[View], bool] = _never  # unasked
     fills_spare_room: Callable[[View], bool] = _never
+    wanted_lines: Callable[[View], int] | None = None  # more are of no use to it
 
     @property
     def is_focusable(self) -> bool:
@@ -72,13 +78,49 @@ def _try_is_at_the_side(view: View) -> bool:
     return len(view.scenario.test) > 0 and not prediction_map.is_worth_showing(view)
 
 
+def _has_a_past(view: View) -> bool:
+    return view.last_whole > 0
+
+
+def _lines_of_the_mse(view: View) -> int:
+    if _has_a_past(view):
+        return ALL_LINES
+    return LINES_OF_FIGURES if view.is_whole else 0
+
+
+def _is_comparing(view: View) -> bool:
+    return any(run.label != UNEDITED for run in view.runs[1:])
+
+
+def _landscape_is_at_the_side(view: View) -> bool:
+    """Where it is the whole of the loss, and there are paths to compare on it."""
+    return _is_comparing(view) and view.layout.parameter_count <= 2 and landscape.has_something_to_show(view)
+
+
+def _gradients_fill_spare_room(view: View) -> bool:
+    return len(view.scenario.layers) > 2 and gradients.has_something_to_show(view)
+
+
+def _draw_why(view: View, width: int, height: int) -> Drawing:
+    return why.draw(view, width, height) if view.update.number else problem.draw(view, width, height)
+
+
 # In the order of Tab, and of the side column. Spare room is filled from the end.
 _DECLARED = (
     Pane("weights", weights.draw, Place.MIDDLE, weights.needs, Arrows.PARAMETERS, keeps_scroll=True),
-    Pane("why", why.draw, Place.BOTTOM, why.needs, Arrows.LINES),
+    Pane("why", _draw_why, Place.BOTTOM, why.needs, Arrows.LINES),
     Pane("inputs", inputs.draw, Place.TOP_LEFT, arrows=Arrows.ROWS),
     Pane("error", error.draw, Place.TOP_RIGHT, arrows=Arrows.UNITS),
-    Pane("mse", mse.draw, Place.CORNER, mse.needs),
+    Pane("mse", mse.draw, Place.CORNER, mse.needs, wanted_lines=_lines_of_the_mse),
+    Pane(
+        "landscape",
+        landscape.draw,
+        Place.OVER_MIDDLE_AND_BOTTOM,
+        landscape.needs,
+        key="L",
+        help="Landscape of the loss",
+        is_at_the_side=_landscape_is_at_the_side,
+    ),
     Pane(
         "network",
         network.draw,
@@ -86,8 +128,9 @@ _DECLARED = (
         arrows=Arrows.UNITS,
         key="d",
         help="Diagram of the network",
-        is_at_the_side=_always,
+        is_at_the_side=lambda view: not _landscape_is_at_the_side(view),
         fills_spare_room=_always,
+        wanted_lines=lambda view: network.wanted_size(view)[1],
     ),
     Pane(
         "map",
@@ -96,24 +139,10 @@ _DECLARED = (
         prediction_map.needs,
         key="m",
         help="Map or fitted curve",
-        is_at_the_side=prediction_map.is_worth_showing,
-    ),
-    Pane(
-        "landscape",
-        landscape.draw,
-        Place.OVER_MIDDLE_AND_BOTTOM,
-        landscape.needs,
-        key="L",
-        help="Landscape of the loss",
-    ),
-    Pane("runs", runs.draw, Place.OVER_MIDDLE, runs.needs, key="R", help="The compared runs"),
-    Pane(
-        "gradients",
-        gradients.draw,
-        Place.OVER_MIDDLE,
-        gradients.needs,
-        key="z",
-        help="Gradient sizes by layer",
+        is_at_the_side=lambda view: (
+            prediction_map.is_worth_showing(view) and not _landscape_is_at_the_side(view)
+        ),
+        fills_spare_room=prediction_map.is_worth_showing,
     ),
     # The action of the same name calls it up, as it also asks for an input.
     Pane(
@@ -133,7 +162,25 @@ _DECLARED = (
         history.needs,
         key="v",
         help="History of the weight",
-        fills_spare_room=_always,
+        fills_spare_room=_has_a_past,
+    ),
+    Pane(
+        "gradients",
+        gradients.draw,
+        Place.OVER_MIDDLE,
+        gradients.needs,
+        key="z",
+        help="Gradient sizes by layer",
+        fills_spare_room=_gradients_fill_spare_room,
+    ),
+    Pane(
+        "runs",
+        runs.draw,
+        Place.OVER_MIDDLE,
+        runs.needs,
+        key="R",
+        help="The compared runs",
+        fills_spare_room=_is_comparing,
     ),
 )
 PANES = {pane.name: pane for pane in _DECLARED}

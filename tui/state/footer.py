@@ -14,6 +14,7 @@ _USUAL = {
     "try": "try",
     "why": "why",
     "map": "map",
+    "page_down": "tour",
     "continue": "continue",
     "network": "diagram",
     "landscape": "landscape",
@@ -50,9 +51,9 @@ def footer_hints(session: Session) -> tuple[Hint, ...]:
     labels = first | (_INSIDE if is_inside else _USUAL)
     if is_inside and session.scenario.batch == 1:
         del labels["next_row"]
-    if session.tour and session.stop_index is None and not is_inside:
-        moves = {name: labels.pop(name) for name in (*first, "next", "next_calculation", "play")}
-        labels = moves | {"page_down": "tour"} | labels
+    if not session.tour and not is_inside:
+        del labels["page_down"]
+    labels |= first
     return _hints(labels | _LAST, is_inside)
 
 

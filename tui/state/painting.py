@@ -26,6 +26,7 @@ def view_of(changes: Changes) -> View:
         breakpoints=len(session.breakpoints),
         speed=playback.speed if playback.is_playing else None,
         progress=_progress(session),
+        has_a_tour=bool(session.tour),
         stop=stop_on_show(session),
         hints=footer_hints(session),
     )

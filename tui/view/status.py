@@ -36,5 +36,6 @@ class Status(NamedTuple):
     breakpoints: int
     speed: int | None  # updates a second, while it plays
     progress: Progress | None
+    has_a_tour: bool
     stop: TourStop | None
     hints: tuple[Hint, ...]
