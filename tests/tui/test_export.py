@@ -80,6 +80,8 @@ def test_each_pane_stands_alone(tmp_path, pane):
         (["--at", "2", "--to", "3"], 2 * (MAZUR_CALCULATIONS + 1)),
         (["--at", "1:net_h1", "--to", "1:out_h2"], 4),
         (["--at", "0", "--to", "0"], 1),
+        (["--to", "30", "--whole"], 31),
+        (["--at", "2", "--to", "end", "--whole", "--set", "train.epochs=4"], 3),
         (["--at", "2", "--to", "end", "--set", "train.epochs=2"], MAZUR_CALCULATIONS + 1),
     ],
 )
@@ -135,6 +137,10 @@ def test_users_text_stays_text(tmp_path):
         ("a.html", ["--at", "3", "--to", "2"], "lies after"),
         ("a.html", ["--at", "1:grad_w99"], "w99"),
         ("a.html", ["--to", "end"], "at most 1,000 frames"),
+        ("a.html", ["--to", "end", "--whole"], "Choose fewer updates"),
+        ("a.html", ["--to", "3", "--size", "400x200"], "at most 100 frames"),
+        ("a.html", ["--to", "99999"], "There is no update"),
+        ("a.html", ["--at", "1:loss", "--whole"], "only an update's number"),
         ("a.svg", ["--to", "20"], "at most 200 frames"),
     ],
 )

@@ -12,7 +12,7 @@ from deltastep.engine.files.writing.files import replacing
 
 from ..export.camera import Camera, Shot, Size, TourStop
 from ..export.films import Film, check_size
-from ..export.shots import first_calculation, lies_after, stretch
+from ..export.shots import first_calculation, lies_after, stretch, whole_updates
 from ..panes.table import PANES
 from ..state.cursor import Position
 from .new import _confirm_writing
@@ -20,6 +20,7 @@ from .output import reach, read_scenario, status_line, write
 from .positions import At
 
 MOST_FRAMES = {".html": 1000, ".svg": 200}
+USUAL_CELLS = 160 * 50  # of larger frames, a file holds fewer
 
 
 def export(
@@ -32,8 +33,13 @@ def export(
     size: tuple[int, int] | None,
     is_light: bool,
     force: bool,
+    is_whole: bool = False,
 ) -> None:
     kind = _kind_of(output)
+    if is_whole and any(each and each.step for each in (at, to)):
+        raise InputError(
+            "--whole leaves out the calculations, so --at and --to take only an update's number."
+        )
     pane = _pane_named(pane) if pane is not None else None
     chosen_size = Size(*size) if size else None
     if chosen_size:
@@ -42,13 +48,17 @@ def export(
     _refuse_its_own_files(loaded, output)
     _confirm_writing(output, force)
     camera = Camera(loaded)
-    if loaded.tour and at is None and to is None and pane is None:
+    most = _most_frames(kind, chosen_size)
+    if loaded.tour and at is None and to is None and pane is None and not is_whole:
         shots: Sequence[Shot] = [TourStop(place) for place in range(len(loaded.tour))]
     elif kind == ".svg" and to is None:
         shots = [_position(camera, at or At(1, None))]
     else:
-        shots = _range(camera, at, to, MOST_FRAMES[kind] + 1)
-    _refuse_too_many(shots, kind, camera)
+        shots = _range(camera, at, to, most + 1, is_whole)
+    if len(shots) > most:
+        raise InputError(
+            f"An {kind} file of this size holds at most {most:,} frames. {_way_out(shots, camera)}"
+        )
     with status_line("Drawing") as show:
         film = Film(camera, shots, pane, chosen_size, dark=not is_light, progress=show)
         raw = (film.as_html() if kind == ".html" else film.as_svg()).encode()
@@ -98,7 +108,7 @@ def _position(camera: Camera, at: At) -> Position:
     return Position(number, step_named(timeline[number], at.step) if at.step else None)
 
 
-def _range(camera: Camera, at: At | None, to: At | None, most: int) -> list[Position]:
+def _range(camera: Camera, at: At | None, to: At | None, most: int, is_whole: bool) -> list[Position]:
     """Its first positions, up to `most`. Without --at it opens on the start of the run."""
     start = _position(camera, at or At(0, None))
     first = first_calculation(camera, start.number) if start.inside is None else start
@@ -112,18 +122,23 @@ def _range(camera: Camera, at: At | None, to: At | None, most: int) -> list[Posi
         last = _position(camera, to)
     if lies_after(first, last):
         raise InputError("--at lies after --to.")
+    if is_whole:
+        return list(islice(whole_updates(camera, first.number, last.number), most))
     return list(islice(stretch(camera, first, last), most))
 
 
-def _refuse_too_many(shots: Sequence[Shot], kind: str, camera: Camera) -> None:
-    most = MOST_FRAMES[kind]
-    if len(shots) <= most:
-        return
-    limit = f"An {kind} file holds at most {most:,} frames"
+def _most_frames(kind: str, size: Size | None) -> int:
+    cells = size.columns * size.lines if size else USUAL_CELLS
+    return MOST_FRAMES[kind] * USUAL_CELLS // max(cells, USUAL_CELLS)
+
+
+def _way_out(shots: Sequence[Shot], camera: Camera) -> str:
     if isinstance(shots[0], TourStop):
-        raise InputError(f"{limit}, and the tour has {len(shots):,} stops.")
-    each = counted(len(camera.view.steps), "calculation")
-    raise InputError(
-        f"{limit}, and this range has more: an update here has {each}. "
-        "Choose less with --at and --to, as in --to 1:loss, or mark the stops of a tour."
+        return f"The tour has {len(shots):,} stops."
+    if all(isinstance(shot, Position) and shot.inside is None for shot in shots):
+        return "Choose fewer updates with --at and --to, or mark the stops of a tour."
+    return (
+        f"This range has more, as an update has {counted(len(camera.view.steps), 'calculation')}. "
+        "Choose less with --at and --to, leave out the calculations with --whole, "
+        "or mark the stops of a tour."
     )

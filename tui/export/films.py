@@ -53,9 +53,10 @@ class Film:
             frames.append(self._frame(self._size, with_keys=True))
             note = caption_of(view).note
             seconds.append(round(LEAST_SECONDS + len(note) / LETTERS_A_SECOND, 1))
+        title = self.camera.session.scenario.title
         if len(frames) == 1:
-            return svg.picture(frames[0], dark=self.dark, title=self._title)
-        return svg.loop(frames, seconds, dark=self.dark, title=self._title)
+            return svg.picture(frames[0], dark=self.dark, title=title)
+        return svg.loop(frames, seconds, dark=self.dark, title=title)
 
     def as_html(self) -> str:
         wide = []
@@ -65,11 +66,7 @@ class Film:
             captions.append(caption_of(view))
         phone = Size(PHONE.columns, self._size.lines) if self.pane else PHONE
         narrow = [self._frame(phone, with_keys=False) for _ in self._views()]
-        return replay(self._title, captions, wide, narrow, dark=self.dark)
-
-    @property
-    def _title(self) -> str:
-        return self.camera.session.scenario.title or "deltastep"
+        return replay(self.camera.session.scenario, captions, wide, narrow, dark=self.dark)
 
     @property
     def _size(self) -> Size:

@@ -5,7 +5,7 @@ const LONGEST_TAP = 400; // milliseconds; a longer press selects text
 const BACK_SHARE = 1 / 3; // a tap on this much of the left side goes back
 
 const byId = (id) => document.getElementById(id);
-const captions = [...byId("captions").children];
+const captions = [...document.querySelectorAll("#about ~ p")];
 const last = captions.length - 1;
 const partEnds = [...captions.keys()].filter((frame) => captions[frame].hasAttribute("data-ends-a-part"));
 // A layer lists the frames at which it appears and disappears, in turn.
@@ -22,6 +22,7 @@ function show(frame) {
     element.classList.toggle("off", passed % 2 === 0);
   }
   captions.forEach((caption, place) => caption.classList.toggle("off", place !== present));
+  byId("about").classList.toggle("off", captions[present].textContent !== "");
   byId("slider").value = present + 1;
   byId("counter").textContent = `${present + 1} / ${last + 1}`;
   for (const id of ["back", "skip-back"]) byId(id).setAttribute("aria-disabled", present === 0);

@@ -5,6 +5,8 @@ from importlib.resources import files
 from string import Template
 from typing import NamedTuple
 
+from deltastep.engine.facade import Scenario
+
 from ..panes.page import Page
 from ..render import palette
 from ..render.drawing import Line
@@ -17,7 +19,6 @@ PAGE_COLOURS = ("ground", "panel", "text", "dim", "edge", "accent")
 
 class Caption(NamedTuple):
     note: str
-    about: str  # shown where there is no note
     ends_a_part: bool  # the buttons that skip stop here
 
 
@@ -30,7 +31,7 @@ def without_keys(page: Page) -> list[Line]:
 
 def caption_of(view: View) -> Caption:
     ends_a_part = view.is_whole and view.status.stop is None
-    return Caption(_note(view), view.scenario.about, ends_a_part)
+    return Caption(_note(view), ends_a_part)
 
 
 def _note(view: View) -> str:
@@ -73,13 +74,17 @@ class _Colours:
         return f":root{{{dark}}}\n:root.light{{{light}}}"
 
 
-def replay(title: str, captions: Sequence[Caption], wide: Frames, narrow: Frames, *, dark: bool) -> str:
+def replay(
+    scenario: Scenario, captions: Sequence[Caption], wide: Frames, narrow: Frames, *, dark: bool
+) -> str:
     colours = _Colours()
     screens = {"wide": _screen(wide, colours), "narrow": _screen(narrow, colours)}
     folder = files(__package__)
     return Template(folder.joinpath("replay.html").read_text("utf-8")).substitute(
         screens,
-        title=as_text(title),
+        title=as_text(scenario.title or "deltastep"),
+        about=as_text(scenario.about),
+        about_class="off" if captions[0].note else "",
         theme="" if dark else "light",
         colours=colours.rules(),
         style=folder.joinpath("replay.css").read_text("utf-8"),
@@ -102,5 +107,4 @@ def _screen(frames: Frames, colours: _Colours) -> str:
 def _paragraph(caption: Caption, frame: int) -> str:
     hidden = ' class="off"' if frame else ""
     ending = " data-ends-a-part" if caption.ends_a_part else ""
-    kind = "" if caption.note else " data-about"
-    return f'<p dir="auto"{hidden}{ending}{kind}>{as_text(caption.note or caption.about)}</p>'
+    return f'<p dir="auto"{hidden}{ending}>{as_text(caption.note)}</p>'

@@ -23,6 +23,14 @@ def stretch(camera: Camera, first: Position, last: Position) -> Iterator[Positio
     yield last
 
 
+def whole_updates(camera: Camera, first: int, last: int) -> Iterator[Position]:
+    for number in range(first, last + 1):
+        yield Position(number)
+        camera.aim(Position(number))
+        if camera.session.cursor.is_at_end:
+            return
+
+
 def first_calculation(camera: Camera, number: int) -> Position:
     camera.aim(Position(number))
     return camera.step_inside() if number else Position(0)
