@@ -17,6 +17,7 @@ from . import (
     mse,
     network,
     prediction_map,
+    problem,
     runs,
     trial,
     weights,
