@@ -9,6 +9,7 @@ from ..tape import RESULT
 from .case import Case
 from .culprit import Marker, is_clipped
 from .findings import CannotTell, Differs, Finding, Reason
+from .marking import culprit_of
 from .rates import rates_in
 from .replaying import NEARLY, Array, Comparison, compared, layers_of
 from .rules import fitted_terms
@@ -21,7 +22,7 @@ def unexplained(case: Case, number: int, array: Array) -> Finding:
         return _by_the_gradients(case, number)
     comparison = case.comparisons[number]
     marker = case.marker(comparison, array)
-    culprit = marker.culprit()
+    culprit = culprit_of(marker)
     differs = Differs(*case.facts, number, culprit, [])
     if culprit.is_proven:
         return differs
@@ -78,7 +79,7 @@ def _by_the_gradients(case: Case, number: int) -> Finding:
         return CannotTell(*facts, "clipped", marker.stepping(), number)
     if not missing_count:
         return CannotTell(*facts, "other_rule", marker.stepping(), number)
-    culprit = marker.culprit()
+    culprit = culprit_of(marker)
     if culprit.is_proven:
         return Differs(*facts, number, culprit, [])
     reason: Reason = "other_loss" if marker.is_output else "other_rule"

@@ -16,6 +16,7 @@ from .evidence import unexplained
 from .findings import Agrees, CannotTell, Differs, Finding, Inconclusive
 from .forward import in_the_forward_pass
 from .leftovers import other_parameter
+from .marking import culprit_of
 from .rates import as_written, rates_in
 from .replaying import NEARLY, Array, compared
 from .rules import Fitted, best_rule
@@ -130,6 +131,6 @@ def _explained(case: Case, causes: list[Fit]) -> Finding:
     fitted = Fitted(rule, compared(rule, case.updates, case.precision), is_confirmed=True)
     case = Case(case.training, case.updates, fitted, case.bases, case.precision)
     number, array = case.first_wrong(0.0) or (0, rule.arrays[0])
-    culprit = case.marker(case.comparisons[number], array).culprit()
+    culprit = culprit_of(case.marker(case.comparisons[number], array))
     suspects = [cause.suspect for cause in alike]
     return Differs(*case.facts, number, culprit, suspects, explains_all=alike[0].is_whole)

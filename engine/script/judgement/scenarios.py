@@ -16,6 +16,8 @@ from ..recognition.rows import SeenRows
 from ..recognition.training import SeenTraining
 from .replaying import Rule
 
+_MOST_TYPED = 1000  # numbers; so few are written a row on a line
+
 
 def plain_rules(training: SeenTraining) -> list[Rule]:
     """Gradient descent at the rate 1, under each loss that the outputs and the targets allow."""
@@ -85,7 +87,13 @@ def _keys(training: SeenTraining, train: dict[str, Any], rows: SeenRows) -> dict
     layers = [_layer(plan, start) for plan, start in zip(training.layers, starts, strict=True)]
     if not training.answers.fires_at_zero:
         layers[-1]["at_zero"] = "rest"
-    return {"layers": layers, "train": train, "data": {"x": rows.x, "target": rows.targets}}
+    data: Any = {"x": rows.x, "target": rows.targets}
+    if rows.x.size + rows.targets.size <= _MOST_TYPED:
+        data = [
+            {"x": x, "target": target}
+            for x, target in zip(rows.x.tolist(), rows.targets.tolist(), strict=True)
+        ]
+    return {"layers": layers, "train": train, "data": data}
 
 
 def _layer(plan: LayerPlan, start: Floats) -> dict[str, Any]:
