@@ -23,7 +23,8 @@ def page(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["tutorial", "scenarios", "data", "commands", "conventions", "checking", "why", "python"]
+    "name",
+    ["tutorial", "scenarios", "data", "commands", "conventions", "checking", "why", "python", "teaching"],
 )
 def test_examples(folder, name):
     """A block that starts with `# NAME` is that file. Each line of output shown must be printed."""
@@ -74,6 +75,7 @@ def test_the_tables_are_complete():
         schema.TrainSpec,
         schema.DataFileSpec,
         schema.ExpectSpec,
+        schema.StopSpec,
     )
     keys = [key for section in sections for key in section.model_fields]
     assert [key for key in keys if not re.search(rf"[`.]{key}[`.\[]", page("scenarios") + page("data"))] == []
