@@ -6,6 +6,7 @@ import numpy as np
 
 from ..common.arrays import Floats, Integers
 from ..kernel import compiler, memory
+from ..model.scenario import Scenario
 from .machine import update_work
 from .timeline import Timeline
 
@@ -14,7 +15,10 @@ MOST_REMEMBERED = 16 * MOST_POINTS  # samples; past this, only those on show are
 # A value may swing in step with the marks, so each mark also takes the range of the updates before it.
 FEWEST_WATCHED = 4096  # so a run of up to half a million updates is watched whole
 EPOCHS_WATCHED = 2  # a swing may take one epoch there and one back
-MEASURES_WATCHED = 4  # each of these costs a pass over all rows
+# A measure costs a pass over all rows. It is watched for two epochs where this much work allows it.
+MEASURING_WORK = 2e6  # for each mark
+FEWEST_MEASURES_WATCHED = 4
+SECONDS_A_SAMPLE = 1e-4  # to start a replay, however short
 
 
 class Band(NamedTuple):
@@ -26,6 +30,11 @@ class Band(NamedTuple):
 class _Sample(NamedTuple):
     low: float
     high: float
+
+
+def is_cheap_to_watch(scenario: Scenario) -> bool:
+    """Whether whole epochs can be replayed at each mark without anyone noticing."""
+    return EPOCHS_WATCHED * scenario.updates_per_epoch * update_work(scenario) <= MEASURING_WORK
 
 
 class Sampler:
@@ -45,7 +54,7 @@ class Sampler:
         missing = [window for window in self._windows(last) if window not in self._known]
         watching = sum(map(len, missing)) * update_work(scenario, self.value.needs)
         travelling = len(missing) * self.marks(last).step * update_work(scenario)
-        return compiler.seconds(watching + travelling)
+        return compiler.seconds(watching + travelling) + SECONDS_A_SAMPLE * len(missing)
 
     def band(self, last: int) -> Band:
         """The marks, and how low and how high the value went on the way to each."""
@@ -55,12 +64,17 @@ class Sampler:
     def _windows(self, last: int) -> list[range]:
         """For each mark, the updates that are watched."""
         marks = self.marks(last)
-        if self.value.needs & memory.MEASURES:
-            watched = MEASURES_WATCHED
-        else:
-            watched = max(EPOCHS_WATCHED * self.timeline.scenario.updates_per_epoch, FEWEST_WATCHED)
-        size = min(watched, marks.step)
+        size = min(self._watched(), marks.step)
         return [range(max(mark + 1 - size, 0), mark + 1) for mark in marks]
+
+    def _watched(self) -> int:
+        scenario = self.timeline.scenario
+        swing = EPOCHS_WATCHED * scenario.updates_per_epoch
+        if self.value.needs & memory.MEASURES:
+            affordable = int(MEASURING_WORK / update_work(scenario, self.value.needs))
+            return max(min(swing, affordable), FEWEST_MEASURES_WATCHED)
+        # The timeline's curve has the running MSE's slower changes, so only its swing is wanted here.
+        return swing if self.value.cell == memory.RUNNING_MSE else max(swing, FEWEST_WATCHED)
 
     def _samples(self, last: int) -> Floats:
         windows = self._windows(last)

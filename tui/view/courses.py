@@ -16,14 +16,18 @@ class Course(NamedTuple):
     role: str  # a new course in the same role replaces the old
     timeline: Timeline
     name: str
-    last: int
+    last: int  # the run may turn out to end sooner
 
     def request(self, figures: Arrived) -> Request[_Sampled]:
         earlier = self._latest(figures)
-        sampler = earlier.sampler if earlier else Sampler(self.timeline, self.name)
-        key = (self.timeline, self.name, Sampler.marks(self.last))
+        timeline = self.timeline
+        sampler = earlier.sampler if earlier else Sampler(timeline, self.name)
+        key = (timeline, self.name, Sampler.marks(self.last))
+        seconds = sampler.seconds(self.last)
+        if timeline.reached < self.last:
+            seconds += timeline.seconds_to(self.last)
         return Request(
-            self.role, key, sampler.seconds(self.last), lambda: _Sampled(sampler, sampler.band(self.last))
+            self.role, key, seconds, lambda: _Sampled(sampler, sampler.band(timeline.reach(self.last)))
         )
 
     def so_far(self, figures: Arrived) -> Band | None:

@@ -1,0 +1,51 @@
+"""Each run has a mark as well as a colour, and keeps it in every pane."""
+
+from collections.abc import Sequence
+
+from ..render.drawing import Line, Span, cell_len, squeeze, width_of
+from ..view.runs import Run
+from ..view.view import View
+
+MARKS = "●■▲◆▼○"
+GAP = "  "
+SHORTEST_LABEL = 4
+TWO_LINES_FROM = 9  # lines for a plot and its legend
+
+
+def mark_of(view: View, run: Run) -> str:
+    return MARKS[view.runs.index(run)]
+
+
+def last_of(view: View, run: Run) -> int:
+    """The update at which this run stands, as far as its end is known."""
+    return min(view.last_whole, run.timeline.last)
+
+
+def legend_lines(height: int) -> int:
+    """The most that a legend may take from a plot of this height, which keeps at least one line."""
+    return 2 if height >= TWO_LINES_FROM else min(height - 1, 1)
+
+
+def legend(view: View, runs: Sequence[Run], width: int, most_lines: int) -> list[Line]:
+    """Labels are shortened until all fit. One run alone needs none."""
+    if len(view.runs) == 1 or most_lines < 1:
+        return []
+    longest = min(max((cell_len(run.label) for run in runs), default=0), width)
+    lines: list[Line] = []
+    for room in range(max(longest, SHORTEST_LABEL), SHORTEST_LABEL - 1, -1):
+        keys = [Span(f"{mark_of(view, run)} {squeeze(run.label, room)}", run.style) for run in runs]
+        lines = _flowed(keys, width)
+        if len(lines) <= most_lines and all(width_of(line) <= width for line in lines):
+            return lines
+    # The pane of runs still names each mark.
+    return [[*(Span(f"{mark_of(view, run)} ", run.style) for run in runs), Span("R names them", "dim")]]
+
+
+def _flowed(keys: list[Span], width: int) -> list[Line]:
+    lines: list[Line] = []
+    for key in keys:
+        if lines and width_of(lines[-1]) + len(GAP) + cell_len(key.text) <= width:
+            lines[-1] += [Span(GAP), key]
+        else:
+            lines.append([key])
+    return lines
