@@ -44,7 +44,7 @@ def read_input(scenario: Scenario, text: str) -> Floats:
     return scenario.dataset.x_scaling.apply(row) if scenario.dataset else row
 
 
-def write_input(scenario: Scenario, row: Floats, most: int | None = None) -> str:
+def write_input(scenario: Scenario, row: Floats, most: int | None = None, digits: int = 9) -> str:
     """The reverse of `read_input`."""
     given = row[: len(scenario.given_inputs)]
     values = scenario.dataset.x_scaling.undo(given) if scenario.dataset else given
@@ -52,19 +52,19 @@ def write_input(scenario: Scenario, row: Floats, most: int | None = None) -> str
     for field in fields_of(scenario)[:most]:
         width = len(field.categories)
         number = round(values[0], _SCALED_DECIMALS) if scenario.dataset else values[0]
-        parts.append(field.categories[int(values[:width].argmax())] if width else show(number))
+        parts.append(field.categories[int(values[:width].argmax())] if width else show(number, digits))
         values = values[width or 1 :]
     return ", ".join(parts) + (", …" if len(values) else "")
 
 
-def write_outputs(scenario: Scenario, outputs: Floats, is_target: bool = False) -> str:
+def write_outputs(scenario: Scenario, outputs: Floats, is_target: bool = False, digits: int = 9) -> str:
     if name := class_of(scenario, outputs):
-        return name if is_target else f"{name} ({show(outputs.max(), 3)})"
-    decimals = 9 if len(outputs) <= 2 else 3
+        return name if is_target else f"{name} ({show(outputs.max(), min(digits, 3))})"
+    decimals = digits if len(outputs) <= 2 else min(digits, 3)
     return ", ".join(show(value, decimals) for value in in_own_units(scenario, outputs)[:_MOST_SHOWN])
 
 
-def test_rows(scenario: Scenario, network: Snapshot, places: range) -> list[Trial]:
+def test_rows(scenario: Scenario, network: Snapshot, places: range, digits: int = 9) -> list[Trial]:
     layout = scenario.layout
     rows = scenario.test.x[places.start : places.stop]
     targets = scenario.test.targets[places.start : places.stop]
@@ -76,7 +76,7 @@ def test_rows(scenario: Scenario, network: Snapshot, places: range) -> list[Tria
         is_right = None
         if has_target and layout.class_cut is not None:
             is_right = bool(layout.are_right(outputs[None], target[None])[0])
-        wanted = write_outputs(scenario, target, is_target=True) if has_target else ""
-        inputs = write_input(scenario, row, _MOST_SHOWN)
-        trials.append(Trial(inputs, write_outputs(scenario, outputs), wanted, is_right))
+        wanted = write_outputs(scenario, target, is_target=True, digits=digits) if has_target else ""
+        inputs = write_input(scenario, row, _MOST_SHOWN, digits)
+        trials.append(Trial(inputs, write_outputs(scenario, outputs, digits=digits), wanted, is_right))
     return trials

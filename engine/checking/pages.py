@@ -40,6 +40,7 @@ _SHARE_HEADING = re.compile(r"This row's share for (.+?) \(.*→.*\)")
 _UNIT_HEADING = re.compile(r"(Net input|Output|Error|Signal) of [^\s=:]+")
 _REMARK = re.compile(r"\(.*\)|Epoch [0-9,]+, rate .*|by finite differences: .*|[^=]*\(.*→.*\)|unchanged: .*")
 _LATEX = [
+    (r"&?\\approx", "≈"),
     (r"^\$\$$|\\(?:begin|end)\{aligned\}|&(?==)|\\\\$|\\left|\\right|\*\*", ""),
     (r" \\cdot 10\^\{(-?[0-9]+)\}", r"e\1"),
     (r"\\(?:text|mathrm)\{([^{}]*)\}", r"\1"),

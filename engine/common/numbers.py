@@ -2,6 +2,8 @@
 
 import math
 import re
+from decimal import ROUND_HALF_UP, Decimal
+from functools import lru_cache
 
 from .errors import InputError, quoted
 
@@ -16,8 +18,10 @@ _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[,_ ][0-9]{3})+")
 _NOT_FINITE = re.compile(r"[-+]?\.?(?:nan|inf|infinity|∞)", re.IGNORECASE)
 
 # Numbers outside these bounds are hard to read without an exponent.
-_MOST_LEADING_DECIMALS = 4
-_LARGE_TO_SHOW = 1e6
+_SMALL_TO_SHOW = Decimal("0.001")
+_SMALL_AMONG_MANY_DECIMALS = Decimal("0.0001")
+_MANY_DECIMALS = 6
+_LARGE_TO_SHOW = 10**6
 _LARGE_IN_PROSE = 1e7
 _BINARY_ROUNDING = 1.2e-15  # as a share: a few units in a float's last place
 
@@ -60,6 +64,35 @@ def read_count(typed: object) -> int:
     return int(value)
 
 
+def _has_exponent(size: Decimal, decimals: int) -> bool:
+    smallest = _SMALL_AMONG_MANY_DECIMALS if decimals >= _MANY_DECIMALS else _SMALL_TO_SHOW
+    return not smallest <= size < _LARGE_TO_SHOW
+
+
+def last_place(value: Decimal, decimals: int) -> Decimal:
+    """What the last digit is worth, when `show` rounds this value. Its first digit is never lost."""
+    first = value.adjusted()  # the power of ten of its first digit
+    if not value:
+        power = -decimals
+    elif _has_exponent(abs(value), decimals):
+        power = first - max(decimals - 3, 1)
+    else:
+        # From 100 on, each further digit before the point takes one away after it.
+        power = min(max(first - 1, 0) - decimals, first, 0)
+    return Decimal(1).scaleb(power)
+
+
+def rounded(value: Decimal, decimals: int) -> Decimal:
+    """As on paper, where a half goes up."""
+    return value.quantize(last_place(value, decimals), ROUND_HALF_UP)
+
+
+def as_decimal(value: float) -> Decimal:
+    """0.3775 as it was typed, and not the binary fraction just below it."""
+    return Decimal(repr(float(value)))
+
+
+@lru_cache(maxsize=8192)  # each paint asks for mostly the same ones
 def show(value: float, decimals: int = 9, *, signed: bool = False) -> str:
     """A number for reading. Zeros at the end are dropped only where nothing was rounded away.
 
@@ -67,26 +100,27 @@ def show(value: float, decimals: int = 9, *, signed: bool = False) -> str:
     """
     if value == 0:
         return "0"
-    size = abs(value)
-    smallest_fixed = 10.0 ** -min(_MOST_LEADING_DECIMALS, decimals // 2 + 1)
-    if not math.isfinite(value):
-        digits = "NaN" if math.isnan(value) else "∞"
-    elif size < smallest_fixed or size >= _LARGE_TO_SHOW:
-        mantissa, exponent = f"{size:.{max(decimals - 3, 1)}e}".split("e")
-        digits = f"{_trimmed(mantissa, float(f'{mantissa}e{exponent}'), size)}e{int(exponent)}"
-    else:
-        # From 100 on, each further digit before the point takes one away after it.
-        extra_digits = max(len(str(int(size))) - 2, 0)
-        fixed = f"{size:.{max(decimals - extra_digits, 0)}f}"
-        digits = _trimmed(fixed, float(fixed), size)
+    digits = _digits(abs(value), decimals)
     if value < 0:
         return MINUS + digits
     return "+" + digits if signed and value > 0 else digits
 
 
-def _trimmed(digits: str, shown: float, size: float) -> str:
-    is_exact = abs(shown - size) <= _BINARY_ROUNDING * size
-    return digits.rstrip("0").rstrip(".") if is_exact and "." in digits else digits
+def _digits(size: float, decimals: int) -> str:
+    if not math.isfinite(size):
+        return "NaN" if math.isnan(size) else "∞"
+    exact = as_decimal(size)
+    shown = rounded(exact, decimals)
+    if _has_exponent(exact, decimals):
+        digits, power = f"{shown:.{max(decimals - 3, 1)}e}".split("e")
+        exponent = f"e{int(power)}"
+    else:
+        digits = f"{shown:f}"
+        exponent = ""
+    is_exact = abs(float(shown) - size) <= _BINARY_ROUNDING * size
+    if is_exact and "." in digits:
+        digits = digits.rstrip("0").rstrip(".")
+    return digits + exponent
 
 
 def plain(value: float, decimals: int = 9) -> str:

@@ -10,9 +10,10 @@ from ..model.layout import Parameter, Unit
 from ..run.machine import Snapshot
 from ..run.update import Update
 from . import parameters
+from .equation import Equation
 from .estimate import Estimate, finite_difference
 from .steps import PARAMETER_KINDS, UNIT_KINDS, Step, Steps, rule_kinds
-from .terms import Equation, Known, known, over, shown_of, symbol, total, with_rest
+from .terms import Known, known, over, shown_of, symbol, total, with_rest
 from .units import Row
 
 
@@ -23,13 +24,14 @@ class Calculation:
     remark: str = ""
     estimate: Estimate | None = None  # of the last equation's gradient
 
-    @property
-    def estimate_text(self) -> str:
-        return self.estimate.beside(self.equations[-1].result) if self.estimate else ""
+    def estimate_text(self, decimals: int = 9) -> str:
+        return self.estimate.beside(self.equations[-1].result, decimals) if self.estimate else ""
 
 
 class Explainer:
-    def __init__(self, update: Update, *, estimates: bool = True) -> None:
+    def __init__(self, update: Update, *, estimates: bool = True, derivatives: bool = True) -> None:
+        """Only an update that follows the delta rule can be explained without `derivatives`."""
+        self.derivatives = derivatives
         self.update = update
         self.layout = update.layout
         self.estimates = estimates
@@ -86,6 +88,12 @@ class Explainer:
             if layer == row.last:
                 equations.append(self.again.error(place))
             return Calculation(f"{name} again, with the new weights", tuple(equations))
+        if not self.derivatives and not self.layout.is_perceptron:
+            signal = row.value("signal", layer, place)
+            equation = Equation(symbol(f"signal_{name}"), row.value("error", layer, place), signal.value)
+            return Calculation(
+                f"Signal of {name}", (equation,), "The delta rule takes the error as the signal."
+            )
         if self.layout.is_perceptron:
             remark = "The perceptron rule takes the error as the signal."
         elif layer == row.last and row.objective.is_cross_entropy:
@@ -101,10 +109,10 @@ class Explainer:
             name = f"row {update.rows[step.row] + 1}'s loss" if is_batch else "E"
             return Calculation("Loss of this row" if is_batch else "Loss", (self.row(step.row).loss(name),))
         if step.kind == "batch_loss":
-            return Calculation("Loss of the batch", (self._batch_loss(update.before, "E", update["loss"]),))
+            return Calculation("Loss of the batch", (self.batch_loss(update.before, "E", update["loss"]),))
         before = update["loss"]
         after = update["loss_after"]
-        equation = self._batch_loss(update.after, "new E", after) if is_batch else self.again.loss("new E")
+        equation = self.batch_loss(update.after, "new E", after) if is_batch else self.again.loss("new E")
         if after < before:
             remark = "The loss fell."
         elif after == before:
@@ -113,7 +121,7 @@ class Explainer:
             remark = "The loss rose."
         return Calculation("Loss after the update", (equation,), remark)
 
-    def _batch_loss(self, network: Snapshot, name: str, result: float) -> Equation:
+    def batch_loss(self, network: Snapshot, name: str, result: float) -> Equation:
         rows = self.update.rows
         cell = np.array([self.layout.first_row_cell + ROW_LOSS])
         losses = network.inspect(rows, cell)[:, 0].tolist()
@@ -138,6 +146,8 @@ class Explainer:
         if step.kind != "grad":
             title = next(each.title for each in update.scenario.train.rule.formulas if each.name == step.kind)
             return Calculation(f"{title} for {label}", (parameters.rule(update, row, parameter)[step.kind],))
+        if not self.derivatives:
+            return Calculation(f"Gradient of {label}", (parameters.plain_gradient(update, row, parameter),))
         has_paths = parameter.layer < row.last and parameter.unit is not None and len(update.rows) == 1
         paths = [row.pull(parameter.layer, parameter.unit or 0)] if has_paths else []
         estimate = finite_difference(update, parameter) if self.estimates else None

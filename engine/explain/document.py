@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import islice
 
 from ..common.errors import listed
 from ..common.numbers import show
 from ..run.update import Update
 from .calculation import Calculation, Explainer
+from .equation import Equation
+from .redoing import EQUALS, ROUGHLY
 from .steps import PARAMETER_KINDS, Step
-from .terms import Equation
 
 WIDTH = 100
 _MARGIN = 4  # leaves room to indent an equation
@@ -17,6 +19,7 @@ _MARGIN = 4  # leaves room to indent an equation
 _MOST_PARAMETERS = 200
 _MOST_ROWS = 200
 _MOST_IN_A_ROW = 40
+_LATEX_SIGNS = {EQUALS: "=", ROUGHLY: r"\approx"}
 _PARTS = {
     **dict.fromkeys(PARAMETER_KINDS, "Gradients and steps"),
     "net": "Forward",
@@ -35,19 +38,21 @@ def markdown_text(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>$#|~&!])", r"\\\1", text)
 
 
-def equation_lines(equation: Equation, width: int = WIDTH) -> list[str]:
-    left, *forms = equation.sides()
-    line = " = ".join([left, *forms])
+def equation_lines(equation: Equation, width: int = WIDTH, decimals: int = 9) -> list[str]:
+    left = equation.left.text
+    forms = [f"{form.sign} {form.text}" for form in equation.forms(decimals=decimals)]
+    line = " ".join([left, *forms])
     if len(line) <= width - _MARGIN:
         return [line]
     first, *later = forms
     indent = " " * len(left)
-    return [f"{left} = {first}", *(f"{indent} = {form}" for form in later)]
+    return [f"{left} {first}", *(f"{indent} {form}" for form in later)]
 
 
 def worked_solution(update: Update, style: str = "text", most: int | None = None) -> Iterator[str]:
     """Its lines. With `most`, only that many calculations."""
-    page = _Markdown() if style == "markdown" else _Text()
+    decimals = update.scenario.digits
+    page = _Markdown(decimals) if style == "markdown" else _Text(decimals)
     moment = f"update {update.number:,}" if update.number else "the start"
     yield page.title(f"{update.scenario.title or 'Scenario'}: {moment}")
     for paragraph in _givens(update):
@@ -66,7 +71,10 @@ def worked_solution(update: Update, style: str = "text", most: int | None = None
         yield from ("", f"… and {len(steps) - most:,} more calculations.")
 
 
+@dataclass(frozen=True)
 class _Text:
+    decimals: int
+
     def title(self, text: str) -> str:
         return text
 
@@ -79,11 +87,14 @@ class _Text:
     def calculation(self, calculation: Calculation) -> Iterator[str]:
         yield calculation.title
         for equation in calculation.equations:
-            yield from (f"  {line}" for line in equation_lines(equation))
-        yield from (f"  ({remark})" for remark in _remarks(calculation))
+            yield from (f"  {line}" for line in equation_lines(equation, WIDTH, self.decimals))
+        yield from (f"  ({remark})" for remark in _remarks(calculation, self.decimals))
 
 
+@dataclass(frozen=True)
 class _Markdown:
+    decimals: int
+
     def title(self, text: str) -> str:
         return f"# {markdown_text(text)}"
 
@@ -96,16 +107,17 @@ class _Markdown:
     def calculation(self, calculation: Calculation) -> Iterator[str]:
         yield from ("", f"**{markdown_text(calculation.title)}**", "")
         for equation in calculation.equations:
-            left, *forms = equation.sides(latex=True)
-            aligned = f"{left} &= " + " \\\\\n&= ".join(forms)
+            forms = equation.forms(latex=True, decimals=self.decimals)
+            rows = [f"&{_LATEX_SIGNS[form.sign]} {form.text}" for form in forms]
+            aligned = f"{equation.left.latex} " + " \\\\\n".join(rows)
             yield from ("$$", r"\begin{aligned}", aligned, r"\end{aligned}", "$$", "")
-        yield from map(markdown_text, _remarks(calculation))
+        yield from map(markdown_text, _remarks(calculation, self.decimals))
 
 
-def _remarks(calculation: Calculation) -> Iterator[str]:
+def _remarks(calculation: Calculation, decimals: int) -> Iterator[str]:
     if calculation.remark:
         yield calculation.remark
-    if estimate := calculation.estimate_text:
+    if estimate := calculation.estimate_text(decimals):
         yield f"by finite differences: {estimate}"
 
 
@@ -118,13 +130,16 @@ def _part(update: Update, step: Step) -> str:
 def _givens(update: Update) -> Iterator[str]:
     scenario = update.scenario
     layout = update.layout
+    decimals = scenario.digits
 
     def values(names: Iterable[str], numbers: Iterable[float]) -> str:
-        pairs = (f"{name} = {show(value)}" for name, value in zip(names, numbers, strict=True))
+        pairs = (f"{name} = {show(value, decimals)}" for name, value in zip(names, numbers, strict=True))
         return listed(pairs, most=_MOST_IN_A_ROW)
 
     shown = list(islice(layout.parameters(), _MOST_PARAMETERS))
-    starts = ", ".join(f"{parameter.name} = {show(update.start_value(parameter))}" for parameter in shown)
+    starts = ", ".join(
+        f"{parameter.name} = {show(update.start_value(parameter), decimals)}" for parameter in shown
+    )
     yield f"Start: {starts}{', …' if layout.parameter_count > len(shown) else '.'}"
     for row in update.rows[:_MOST_ROWS].tolist():
         targets = values([f"target_{unit}" for unit in layout.outputs], scenario.data.targets[row])
@@ -133,5 +148,6 @@ def _givens(update: Update) -> Iterator[str]:
         yield (
             f"Epoch {update['epoch']:,}, rate {show(update.rate)}. "
             f"E is the {scenario.train.loss.replace('_', ' ')} loss. "
-            "Numbers are shown rounded, and each result comes from the unrounded ones."
+            "Numbers are shown rounded, and each result comes from the unrounded ones. "
+            "≈ marks a result that the rounded ones do not quite give."
         )

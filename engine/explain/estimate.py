@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..common.numbers import show
+from ..common.numbers import as_decimal, last_place, show
 from ..kernel.memory import ROW_LOSS
 from ..model.layout import Parameter
 from ..run.machine import Snapshot
 from ..run.update import Update
 
-_DECIMALS = 9  # as `show` gives them
+_MOST_DIGITS = 9  # that a difference of two losses can have
 _LAST_DECIMAL = 1e-9
 _FIRST_DIGIT = 10  # times its doubt, a value has one digit to trust
-_SMALLEST_WITH_DECIMALS = 1e-4  # below this, `show` gives an exponent and so more digits
 _FLOAT64_ROUNDING = 2.3e-16  # as a share of a value
 # A nudge moves a net by about the first. Beside a large parameter, that would be lost in rounding.
 _NUDGE_OF_A_NET = 1e-4
@@ -30,17 +29,20 @@ class Estimate(NamedTuple):
         are_both_zero = self.doubt < _LAST_DECIMAL and gradient == self.value == 0
         return has_a_sure_digit or are_both_zero
 
-    def beside(self, gradient: float) -> str:
+    def beside(self, gradient: float, decimals: int = 9) -> str:
         """Only the digits that it can be trusted for."""
         if not self.can_judge(gradient):
             return "cannot tell here"
         size = abs(self.value)
-        has_every_decimal = self.doubt < _LAST_DECIMAL
-        if has_every_decimal and (size == 0 or size >= _SMALLEST_WITH_DECIMALS):
-            agrees = round(self.value, _DECIMALS) == round(gradient, _DECIMALS)
-            return show(gradient if agrees else self.value)
-        digits = int(math.log10(min(size / self.doubt, 10.0**_DECIMALS))) if self.doubt else _DECIMALS
-        return "≈ " + show(float(f"{self.value:.{digits}g}"))
+        if size == 0:
+            return "0"
+        last_digit = float(last_place(as_decimal(size), decimals))
+        if self.doubt < last_digit:
+            # Where the two round alike, they are also written alike.
+            agrees = np.rint(self.value / last_digit) == np.rint(gradient / last_digit)
+            return show(gradient if agrees else self.value, decimals)
+        digits = int(math.log10(min(size / self.doubt, 10.0**_MOST_DIGITS)))
+        return "≈ " + show(float(f"{self.value:.{digits}g}"), decimals)
 
 
 def finite_difference(update: Update, parameter: Parameter) -> Estimate | None:

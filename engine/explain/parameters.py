@@ -10,9 +10,9 @@ from ..common.errors import listed
 from ..model.layout import Parameter
 from ..run.unchanged import REASONS
 from ..run.update import Update
+from .equation import Equation
 from .rule import rule_equations
 from .terms import (
-    Equation,
     Known,
     Symbol,
     Term,
@@ -23,6 +23,7 @@ from .terms import (
     minus,
     over,
     product,
+    setting,
     shown_of,
     symbol,
     total,
@@ -97,9 +98,9 @@ def gradient(update: Update, row: Row, parameter: Parameter) -> Equation:
         )
     weight = known(parameter.name, update.start_value(parameter))
     if train.decay_in_gradient(parameter.is_bias):
-        formula = total(formula, product(known("decay", train.decay), weight))
+        formula = total(formula, product(setting("decay", train.decay), weight))
     if train.l1_of(parameter.is_bias):
-        formula = total(formula, product(known(Symbol("l1", r"\text{l1}"), train.l1), call("sgn", weight)))
+        formula = total(formula, product(setting(Symbol("l1", r"\text{l1}"), train.l1), call("sgn", weight)))
     result = gradient_symbol(update, parameter)
     return Equation(result.symbol or symbol("grad"), formula, result.value)
 
@@ -133,8 +134,16 @@ def _delta_rule(update: Update, row: Row, parameter: Parameter) -> Term:
     if len(update.layout.outputs) == 1:
         error = known("error", error.value)
     source = ONE if parameter.source is None else row.source(0, parameter.source)
-    formula = product(known("rate", update.rate), error, source)
+    formula = product(setting("rate", update.rate), error, source)
     return formula if parameter.sign > 0 else minus(formula)
+
+
+def plain_gradient(update: Update, row: Row, parameter: Parameter) -> Equation:
+    """Under the delta rule, with no derivative in it."""
+    source = ONE if parameter.source is None else row.source(0, parameter.source)
+    formula = product(row.value("error", 0, parameter.unit or 0), source)
+    name = f"grad_{parameter.name}"
+    return Equation(symbol(name), minus(formula) if parameter.sign > 0 else formula, update[name])
 
 
 def new_value(update: Update, parameter: Parameter) -> Equation:

@@ -1,5 +1,6 @@
 """The calculations of one update, in order. There may be millions, so they are counted, not listed."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..kernel.optimizers import OPTIMIZERS
@@ -16,6 +17,7 @@ class Step(NamedTuple):
 UNIT_KINDS = ("net", "out", "error", "signal", "again")
 _RULE_KINDS = dict.fromkeys(formula.name for optimizer in OPTIMIZERS for formula in optimizer.formulas)
 PARAMETER_KINDS = ("share", "grad", *_RULE_KINDS)
+_JOINED_TO_THE_NEXT = (("net",), ("error",))  # in matrix notation: to the softmax, and to the loss
 
 
 def rule_kinds(update: Update) -> tuple[str, ...]:
@@ -72,6 +74,33 @@ class Steps:
         else:
             self._once += [_Run(("again",), layer, range(block.units)) for layer, block in forward]
         self._once.append(_Run(("loss_after",)))
+
+    def layer_stop(self, index: int, direction: int) -> int:
+        """The nearest place before or after this one at which matrix notation stops.
+
+        It lies outside the update if there is no such place.
+        """
+        row = min(max(index, 0) // self.per_row, self.rows)
+        stops = [stop for each in (row - 1, row, row + 1) for stop in self._stops_of_row(each)]
+        if direction > 0:
+            return next((stop for stop in stops if stop > index), self._length)
+        return max((stop for stop in stops if stop < index), default=-1)
+
+    def layer_stops(self) -> Iterator[int]:
+        for row in range(self.rows + 1 if self._length else 0):
+            yield from self._stops_of_row(row)
+
+    def _stops_of_row(self, row: int) -> Iterator[int]:
+        """The end of each layer's group. What follows the last row counts as one more row."""
+        if not 0 <= row <= self.rows:
+            return
+        start = row * self.per_row
+        for run in self._each_row if row < self.rows else self._once:
+            if run.kinds[0] == "grad":
+                yield start  # here the layer's gradients are shown, and none of its weights has moved
+            start += run.length
+            if run.kinds not in _JOINED_TO_THE_NEXT:
+                yield start - 1
 
     def __len__(self) -> int:
         return self._length

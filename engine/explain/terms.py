@@ -2,16 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..common.arrays import Floats
 from ..common.numbers import MINUS, show
 
 MOST_TERMS = 12
+NEARLY_ZERO = "0.000…"  # stands for what only the computer's rounding keeps from being 0
+_SETTING_DECIMALS = 4  # as in β2 = 0.9999, which would make no sense as 1.00
 # How tightly the surroundings hold a term. One that holds together less tightly gets brackets.
 _LOOSE, _IN_SUM, _IN_PRODUCT, _IN_DIVISOR, _IN_POWER = range(5)
-_STRENGTHS = {"+": _IN_SUM, "×": _IN_PRODUCT, "/": _IN_PRODUCT, "²": _IN_DIVISOR, "^": _IN_DIVISOR}
+_PRODUCTS = {"×": r" \times ", "·": r" \cdot ", "⊙": r" \odot "}  # of numbers, of matrices, and cell by cell
+_STRENGTHS = {"+": _IN_SUM, "/": _IN_PRODUCT, "²": _IN_DIVISOR, "^": _IN_DIVISOR}
+_STRENGTHS |= dict.fromkeys(_PRODUCTS, _IN_PRODUCT)
 _LATEX_SIGNS = {
     "_": r"\_", "\\": r"\backslash ", "{": r"\lbrace ", "}": r"\rbrace ", "[": r"\lbrack ", "]": r"\rbrack ",
     "<": r"\lt ", ">": r"\gt ", "|": r"\vert ", "*": r"\ast ", "^": r"\wedge ", "~": r"\sim ",
@@ -60,19 +65,31 @@ class Known:
 
     value: float
     symbol: Symbol | None = None
+    is_setting: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    cells: Floats  # in two dimensions, so a vector is one column
+    symbol: Symbol
 
 
 @dataclass(frozen=True)
 class Operation:
-    kind: str  # "+", "×", "/", "−" (negation), "²", "^", or a function's name
+    kind: str  # "+", a product's sign, "/", "−" (negation), "²", "^", or a function's name
     operands: tuple["Term", ...]
 
 
-Term = Known | Operation
+Term = Known | Matrix | Operation
 
 
 def known(name: str | Symbol, value: float) -> Known:
     return Known(float(value), symbol(name) if isinstance(name, str) else name)
+
+
+def setting(name: str | Symbol, value: float) -> Known:
+    """Such as the rate. A short one is never rounded."""
+    return replace(known(name, value), is_setting=True)
 
 
 def total(*terms: Term) -> Term:
@@ -115,6 +132,7 @@ def with_rest(terms: Sequence[Term], values: Sequence[float]) -> list[Term]:
 class Piece(NamedTuple):
     text: str
     is_zero_factor: bool = False
+    matrix: Matrix | None = None  # whose numbers stand here
 
 
 @dataclass(frozen=True)
@@ -122,12 +140,20 @@ class Style:
     numbers: bool
     latex: bool = False
     decimals: int = 9
+    noise: float = 0.0  # a factor below this is written as nearly zero
 
     def write(self, term: Term) -> str:
         return "".join(piece.text for piece in self.pieces(term))
 
-    def number(self, value: float) -> str:
-        text = show(value, self.decimals)
+    def decimals_of(self, term: Known) -> int:
+        is_short = term.is_setting and round(term.value, _SETTING_DECIMALS) == term.value
+        return max(self.decimals, _SETTING_DECIMALS) if is_short else self.decimals
+
+    def is_noise(self, term: Term) -> bool:
+        return isinstance(term, Known) and not term.is_setting and 0 < abs(term.value) < self.noise
+
+    def number(self, value: float, decimals: int | None = None) -> str:
+        text = show(value, decimals or self.decimals)
         if self.latex:
             text = re.sub(r"e(-?\d+)", r" \\cdot 10^{\1}", text).replace(MINUS, "-").replace("∞", r"\infty")
         return text
@@ -136,6 +162,13 @@ class Style:
         self, term: Term, binding: int = _LOOSE, leading: bool = True, in_product: bool = False
     ) -> Iterator[Piece]:
         """`leading` says that nothing stands before it, so that a minus needs no brackets."""
+        if isinstance(term, Matrix):
+            name = term.symbol.latex if self.latex else term.symbol.text
+            yield Piece(name, matrix=term if self.numbers else None)
+            return
+        if self.numbers and in_product and self.is_noise(term):
+            yield Piece(NEARLY_ZERO)
+            return
         if isinstance(term, Known):
             yield Piece(self._quantity(term, binding, leading), in_product and term.value == 0)
             return
@@ -159,7 +192,7 @@ class Style:
             name = term.symbol.latex if self.latex else term.symbol.text
             is_a_quotient = "/" in term.symbol.text
             return f"({name})" if is_a_quotient and binding == _IN_POWER else name
-        text = self.number(term.value)
+        text = self.number(term.value, self.decimals_of(term))
         is_held_tightly = binding > _IN_PRODUCT
         has_loose_minus = term.value < 0 and (is_held_tightly or not leading)
         has_loose_exponent = is_held_tightly and r"\cdot" in text
@@ -175,10 +208,10 @@ class Style:
                 yield Piece(" + ")
                 yield from self.pieces(term, _IN_SUM, leading=False)
 
-    def _product(self, factors: tuple[Term, ...], leading: bool) -> Iterator[Piece]:
+    def _product(self, sign: str, factors: tuple[Term, ...], leading: bool) -> Iterator[Piece]:
         yield from self.pieces(factors[0], _IN_PRODUCT, leading, in_product=True)
         for factor in factors[1:]:
-            yield Piece(r" \times " if self.latex else " × ")
+            yield Piece(_PRODUCTS[sign] if self.latex else f" {sign} ")
             yield from self.pieces(factor, _IN_PRODUCT, leading=False, in_product=True)
 
     def _negation(self, term: Term) -> Iterator[Piece]:
@@ -194,8 +227,8 @@ class Style:
         operands = term.operands
         if kind == "+":
             yield from self._sum(operands, leading)
-        elif kind == "×":
-            yield from self._product(operands, leading)
+        elif kind in _PRODUCTS:
+            yield from self._product(kind, operands, leading)
         elif kind == "−":
             yield from self._negation(operands[0])
         elif kind == "²":
@@ -205,36 +238,20 @@ class Style:
             yield from self.pieces(operands[0], _IN_POWER)
             yield Piece(f"^{{{self.write(operands[1])}}}" if self.latex else f"^{self.write(operands[1])}")
         elif kind == "/" and self.latex:
-            yield Piece(rf"\frac{{{self.write(operands[0])}}}{{{self.write(operands[1])}}}")
+            yield from (Piece(r"\frac{"), *self.pieces(operands[0]), Piece("}{"))
+            yield from (*self.pieces(operands[1]), Piece("}"))
         elif kind == "/":
             yield from self.pieces(operands[0], _IN_PRODUCT, leading)
             yield Piece(" / ")
             yield from self.pieces(operands[1], _IN_DIVISOR, leading=False)
         else:
-            yield Piece(rf"\mathrm{{{kind}}}(" if self.latex else f"{kind}(")
-            yield Piece(", ".join(map(self.write, operands)) + ")")
+            yield from self._call(kind, operands)
 
-
-@dataclass(frozen=True)
-class Equation:
-    left: Symbol
-    right: Term
-    result: float
-
-    def forms(self, latex: bool = False, decimals: int = 9) -> list[list[Piece]]:
-        """The formula, the same with numbers, and the result, without any that repeats the one before."""
-        with_numbers = Style(True, latex, decimals)
-        forms = [list(Style(False, latex).pieces(self.right)), list(with_numbers.pieces(self.right))]
-        forms.append([Piece(with_numbers.number(self.result))])
-        texts = ["".join(piece.text for piece in form) for form in forms]
-        return [
-            form for form, text, earlier in zip(forms, texts, ["", *texts], strict=False) if text != earlier
-        ]
-
-    def sides(self, latex: bool = False, decimals: int = 9) -> list[str]:
-        forms = ("".join(piece.text for piece in form) for form in self.forms(latex, decimals))
-        return [self.left.latex if latex else self.left.text, *forms]
-
-    @property
-    def value(self) -> Known:
-        return Known(self.result, self.left)
+    def _call(self, function: str, arguments: tuple[Term, ...]) -> Iterator[Piece]:
+        name = function.replace("_", r"\_")
+        yield Piece(rf"\mathrm{{{name}}}\left(" if self.latex else f"{function}(")
+        for place, argument in enumerate(arguments):
+            if place:
+                yield Piece(", ")
+            yield from self.pieces(argument)
+        yield Piece(r"\right)" if self.latex else ")")

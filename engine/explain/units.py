@@ -13,8 +13,8 @@ from ..kernel.memory import ROW_LOSS
 from ..model.layout import Block
 from ..run.update import Update
 from .declared import term_of
+from .equation import Equation
 from .terms import (
-    Equation,
     Known,
     Term,
     call,
@@ -23,6 +23,7 @@ from .terms import (
     minus,
     over,
     product,
+    setting,
     shown_of,
     symbol,
     total,
@@ -97,7 +98,7 @@ class Row:
 
     def gain(self, layer: int) -> Known:
         gain = self.layout.blocks[layer].layer.gain
-        return ONE if gain == 1 else known("gain", gain)
+        return ONE if gain == 1 else setting("gain", gain)
 
     def _declared(self, formula: str, layer: int, place: int) -> Term:
         """One of an activation's formulas, in which the net stands for gain × net."""

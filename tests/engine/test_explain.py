@@ -105,8 +105,8 @@ def test_an_estimate_shows_only_digits_that_it_has(name, at):
     explainer = Explainer(Timeline(load(name))[at])
     for parameter in explainer.layout.parameters():
         gradient = explainer.parameter(parameter)[0]
-        if gradient.estimate_text != "cannot tell here":
-            shown = gradient.estimate_text.lstrip("≈ ").replace("−", "-")
+        if gradient.estimate_text() != "cannot tell here":
+            shown = gradient.estimate_text().lstrip("≈ ").replace("−", "-")
             digits = len(shown.partition("e")[0].replace(".", "").strip("-0"))
             assert float(shown) == pytest.approx(
                 gradient.equations[-1].result, rel=10.0 ** (1 - digits), abs=1e-300

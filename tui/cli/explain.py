@@ -1,6 +1,7 @@
 """`deltastep explain`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from deltastep.engine.common.errors import InputError
 from deltastep.engine.common.numbers import MOST_UPDATES
@@ -9,12 +10,28 @@ from deltastep.engine.facade import Timeline, worked_solution
 from . import output
 
 
-def explain(name: str, settings: Sequence[str], at: int, style: str) -> None:
+def explain(name: str, settings: Sequence[str], at: int, to: int | None, style: str) -> None:
     timeline = Timeline(output.read_scenario(name, settings))
+    if to is not None and to < at and at <= MOST_UPDATES:
+        raise InputError(f"--to {to:,} comes before --at {at:,}.")
     is_end = at > MOST_UPDATES
     if (timeline.last < at or output.reach(timeline, at) < at) and not is_end:
         raise InputError(f"There is no update {at:,}: the run has {timeline.last:,}.")
-    number = output.reach(timeline, at)
+    first = output.reach(timeline, at)
+    if to is not None and to < first:
+        raise InputError(f"--to {to:,} comes before the end, which is update {first:,}.")
     with output.status_line("Recording the update"):
-        update = timeline[number]
-    output.stream(worked_solution(update, style.lower()))
+        update = timeline[first]
+    last = first if to is None else to
+    output.stream(chain(worked_solution(update, style.lower()), _later(timeline, first, last, style.lower())))
+
+
+def _later(timeline: Timeline, first: int, last: int, style: str) -> Iterator[str]:
+    """Each update is trained only when the one before it has been printed. The run may end sooner."""
+    for number in range(first + 1, last + 1):
+        if timeline.reach(number) < number:
+            if last <= MOST_UPDATES:
+                output.tell(f"The run ends at update {timeline.last:,}.")
+            return
+        yield ""
+        yield from worked_solution(timeline[number], style)

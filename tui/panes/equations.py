@@ -2,20 +2,36 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from rich.cells import cell_len
 
 from deltastep.engine.common.numbers import show
-from deltastep.engine.facade import Equation, Piece
+from deltastep.engine.explain.equation import Equation
+from deltastep.engine.facade import Piece, follows_delta_rule
 
 from ..render.drawing import Line, Span, width_of
+from ..view.view import View
 
 EQUALS = " = "
 GAP = "  "
+NOISE = 1e-12  # beside numbers near 1, less than this is what the computer's rounding has left
 
 
-def equation_lines(equation: Equation, width: int, symbols: bool = True) -> list[Line]:
+def is_first_lesson(view: View) -> bool:
+    """The delta rule is taught before derivatives are."""
+    return follows_delta_rule(view.update) and not view.shows_derivatives
+
+
+def noise_of(view: View) -> float:
+    """The size below which a factor is as good as 0. Tiny data, tiny weights and many digits lower it."""
+    inputs = view.row.section("out")[: len(view.layout.inputs)]
+    scales = [float(np.abs(values).max()) or 1.0 for values in (inputs, view.update.weights_before)]
+    return min(NOISE * min(1.0, *scales), 10.0**-view.digits)
+
+
+def equation_lines(equation: Equation, width: int, view: View, symbols: bool = True) -> list[Line]:
     """Forms share a line while they fit. Otherwise each starts under the first equals sign."""
-    forms = equation.forms()
+    forms = equation.forms(decimals=view.digits, noise=noise_of(view) if is_first_lesson(view) else 0.0)
     # Of fewer than three forms, the first is the only working there is.
     styled = list(zip(forms, ("dim", "", "bold")[-len(forms) :], strict=True))
     if not symbols:
@@ -23,19 +39,19 @@ def equation_lines(equation: Equation, width: int, symbols: bool = True) -> list
     lines = [[Span(equation.left.text, "bold")]]
     indent = min(cell_len(equation.left.text), width // 4)
     for place, (form, style) in enumerate(styled):
-        size = len(EQUALS) + sum(cell_len(piece.text) for piece in form)
+        size = len(EQUALS) + cell_len(form.text)
         if place and width_of(lines[-1]) + size > width:
             lines.append([Span(" " * (min(indent, width - size) if size <= width else indent))])
-        lines[-1].append(Span(EQUALS, "dim"))
-        _flow(lines, form, style, width, indent + len(EQUALS))
+        lines[-1].append(Span(f" {form.sign} ", "dim"))
+        _flow(lines, form.pieces, style, width, indent + len(EQUALS))
     return lines
 
 
-def result_lines(equations: Sequence[Equation], width: int) -> list[Line]:
+def result_lines(equations: Sequence[Equation], width: int, digits: int) -> list[Line]:
     """Only what each comes to, as many on a line as fit."""
     lines: list[Line] = []
     for equation in equations:
-        entry = [Span(equation.left.text, "bold"), Span(EQUALS, "dim"), Span(show(equation.result))]
+        entry = [Span(equation.left.text, "bold"), Span(EQUALS, "dim"), Span(show(equation.result, digits))]
         if lines and width_of([*lines[-1], Span(GAP), *entry]) <= width:
             lines[-1] += [Span(GAP), *entry]
         else:

@@ -1,17 +1,21 @@
 """The outputs against their targets, and the loss before and after the update."""
 
+from dataclasses import replace
+
 import numpy as np
 from rich.cells import cell_len
 
-from deltastep.engine.common.numbers import show
+from deltastep.engine.common.numbers import MINUS, show
+from deltastep.engine.explain.redoing import relation
+from deltastep.engine.explain.terms import Known, Term, call, known, minus, product, total
 from deltastep.engine.facade import Layer, Scenario, Style, worst_output
 
 from ..render.drawing import (
     MEASURED,
-    NUMBER_MARGIN,
     Drawing,
     Line,
     Span,
+    column_width,
     decimals_for,
     fit,
     hidden_counts,
@@ -24,16 +28,17 @@ from ..render.drawing import (
 )
 from ..view.clicks import Select
 from ..view.view import View
+from .equations import noise_of
 
 UNKNOWN = Span("?", "accent bold")
 LABEL_WIDTH = 7
-RESULT_WIDTH = 16  # with its equals sign
+RESULT_MARGIN = 7  # what a result takes beyond its decimals, with its equals sign
 WIDEST_FORMULA = 44
 SHORTER_DECIMALS = (4, 2)  # for a sum that does not fit in full
 # With several outputs
-NUMBERS_WIDTH = 37  # names get what this leaves
+NUMBERS_MARGIN = 19  # names get what this and the decimals of two columns leave
 LEAST_NAME_WIDTH = 3
-TARGET_DECIMALS = 4
+TARGET_DECIMALS = 4  # at most
 TARGETS_MEASURED = 20  # rows and columns
 
 
@@ -62,8 +67,8 @@ def _which_row(view: View) -> str:
     return f"row {row + 1:,}" if view.scenario.batch > 1 or view.shown_row != row else ""
 
 
-def _value(value: float, is_known: bool) -> Span:
-    return Span(show(value)) if is_known else UNKNOWN
+def _value(view: View, value: float, is_known: bool) -> Span:
+    return Span(show(value, view.digits)) if is_known else UNKNOWN
 
 
 def _line(label: str, formula: str, room: int, result: Span, sign: str = "=") -> Line:
@@ -79,15 +84,26 @@ def _first_to_fit(formulas: list[str], room: int) -> str:
     return next((formula for formula in formulas if cell_len(formula) <= room), "")
 
 
+def _sign(formula: Term, result: float, decimals: int, noise: float = 0.0) -> str:
+    return relation(formula, Known(result), Style(numbers=True, decimals=decimals, noise=noise))
+
+
+def _difference(target: float, out: float) -> Term:
+    return total(Known(target), minus(Known(out)))
+
+
 def _net_line(view: View, label: str, room: int, result: Span) -> Line:
     """With its numbers if they fit, rounded if they must be, and else in words."""
     last = view.row.last
     if last == 0 or view.knows("net", last):
-        terms = view.row.net(last, 0).right
-        styles = [Style(numbers=True), *(Style(numbers=True, decimals=each) for each in SHORTER_DECIMALS)]
-        sums = [style.write(terms).replace(" × ", "×") for style in styles]
-        if formula := _first_to_fit(sums, room):
-            return _line(label, formula, room, result, "=" if formula == sums[0] else "≈")
+        net = view.row.net(last, 0)
+        for decimals in (view.digits, *(each for each in SHORTER_DECIMALS if each < view.digits)):
+            style = Style(numbers=True, decimals=decimals, noise=noise_of(view))
+            formula = style.write(net.right).replace(" × ", "×")
+            if cell_len(formula) <= room:
+                is_shortened = style.write(net.right) != replace(style, decimals=view.digits).write(net.right)
+                sign = "≈" if is_shortened else _sign(net.right, net.result, view.digits, style.noise)
+                return _line(label, formula, room, result, sign)
     layer = view.scenario.layers[-1]
     words = "Σ weight × input"
     if layer.bias is not None:
@@ -95,40 +111,49 @@ def _net_line(view: View, label: str, room: int, result: Span) -> Line:
     return _line(label, _first_to_fit([words], room), room, result)
 
 
-def _output_formulas(view: View) -> list[str]:
+def _output_line(view: View, room: int, result: Span) -> Line:
     layer = view.scenario.layers[-1]
-    nets = ["net"]
-    if view.knows("net", view.row.last):
-        net = view.row.value("net", view.row.last, 0).value
-        nets.insert(0, show(net) if layer.gain == 1 else _bracketed(net))
-    if layer.gain != 1:
-        nets = [*(f"{show(layer.gain)}×{each}" for each in nets), "gain×net"]
-    return [f"{layer.activation}({each})" for each in nets]
+    last = view.row.last
+    gain = view.row.gain(last)
+    formula = call(layer.activation, product(gain, known("net", view.row.value("net", last, 0).value)))
+    in_numbers = Style(numbers=True, decimals=view.digits).write(formula).replace(" × ", "×")
+    if view.knows("net", last) and cell_len(in_numbers) <= room:
+        out = view.row.out(last, 0)
+        return _line("output", in_numbers, room, result, _sign(out.right, out.result, view.digits))
+    in_words = Style(numbers=False).write(formula).replace(" × ", "×")
+    return _line("output", _first_to_fit([in_words], room), room, result)
 
 
-def _bracketed(value: float) -> str:
-    return f"({show(value)})" if value < 0 else show(value)
+def _error_line(view: View, room: int) -> Line:
+    last = view.row.last
+    out, target, error = (view.row.value(kind, last, 0).value for kind in ("out", "target", "error"))
+    result = UNKNOWN
+    if view.knows("error", last):
+        result = Span(show(error, view.digits, signed=True), f"{sign_style(error)} bold")
+    formula = f"{show(target, view.digits)} − ?"
+    sign = "="
+    if view.knows("out", last):
+        formula = Style(numbers=True, decimals=view.digits).write(_difference(target, out))
+        sign = _sign(_difference(target, out), error, view.digits)
+    if cell_len(formula) > room:
+        return _line("error", _first_to_fit(["target − output"], room), room, result)
+    return _line("error", formula, room, result, sign)
 
 
 def _one_output(view: View, width: int, height: int) -> list[Line]:
     last = view.row.last
-    net, out, target, error = (
-        view.row.value(kind, last, 0).value for kind in ("net", "out", "target", "error")
-    )
+    net, out = (view.row.value(kind, last, 0).value for kind in ("net", "out"))
     has_out = view.knows("out", last)
-    room = max(min(width - LABEL_WIDTH - RESULT_WIDTH, WIDEST_FORMULA), 0)
+    result_width = max(view.digits + RESULT_MARGIN, len(" = −1.1e-16"))
+    room = max(min(width - LABEL_WIDTH - result_width, WIDEST_FORMULA), 0)
     if _passes_its_net(view.scenario.layers[-1]):
-        lines = [_net_line(view, "output", room, _value(net, has_out))]
+        lines = [_net_line(view, "output", room, _value(view, net, has_out))]
     else:
         lines = [
-            _net_line(view, "net", room, _value(net, view.knows("net", last))),
-            _line("output", _first_to_fit(_output_formulas(view), room), room, _value(out, has_out)),
+            _net_line(view, "net", room, _value(view, net, view.knows("net", last))),
+            _output_line(view, room, _value(view, out, has_out)),
         ]
-    formulas = [f"{show(target)} − {_bracketed(out) if has_out else '?'}", "target − output"]
-    result = Span(show(error, signed=True), f"{sign_style(error)} bold")
-    lines.append(
-        _line("error", _first_to_fit(formulas, room), room, result if view.knows("error", last) else UNKNOWN)
-    )
+    lines.append(_error_line(view, room))
     click = Select(view.layout.units[view.layout.outputs[0]])
     return [restyled(line, click=click) for line in lines[-max(height, 1) :]]
 
@@ -148,17 +173,24 @@ def _output_to_keep_in_sight(view: View) -> int | None:
     return int(np.abs(targets).argmax())
 
 
+def _sign_between(texts: list[str], decimals: int) -> str:
+    """For a target, an output and an error, each of which its column has rounded in its own way."""
+    target, out, error = (float(text.replace(MINUS, "-").replace("∞", "inf")) for text in texts)
+    return _sign(_difference(target, out), error, decimals)
+
+
 def _several_outputs(view: View, width: int, height: int) -> Drawing:
     outputs = view.layout.outputs
     last = view.row.last
-    room = width - NUMBERS_WIDTH
+    room = width - NUMBERS_MARGIN - 2 * view.digits
     longest = max(map(cell_len, outputs[:MEASURED])) + 1
     name_width = max(min(longest, room), min(room - 1, LABEL_WIDTH), LEAST_NAME_WIDTH)
     some_targets = view.scenario.data.targets[:TARGETS_MEASURED, :TARGETS_MEASURED].ravel()
-    target_width = max(len("target"), *(len(show(value, TARGET_DECIMALS)) + 1 for value in some_targets))
+    target_decimals = min(view.digits, TARGET_DECIMALS)
+    target_width = max(len("target"), *(len(show(value, target_decimals)) + 1 for value in some_targets))
     first_number = name_width + target_width
-    decimals = decimals_for((width - first_number - len(" − =")) // 2)
-    unknown = UNKNOWN._replace(text="  ?".ljust(decimals + NUMBER_MARGIN))
+    decimals = decimals_for((width - first_number - len(" − =")) // 2, view.digits)
+    unknown = UNKNOWN._replace(text="  ?".ljust(column_width(decimals)))
     shown = window(
         len(outputs), height - 1, view.selection.scrolls.get("error", 0), _output_to_keep_in_sight(view)
     )
@@ -167,12 +199,14 @@ def _several_outputs(view: View, width: int, height: int) -> Drawing:
         unit = view.layout.units[outputs[place]]
         target, out, error = (view.row.value(kind, last, place).value for kind in ("target", "out", "error"))
         difference = Span(number(error, signed=True, decimals=decimals), sign_style(error))
+        texts = [show(target, target_decimals), number(out, decimals=decimals), difference.text]
+        sign = _sign_between(texts, decimals) if view.knows("error", last, place) else "="
         line = [
             Span(left(unit.name, name_width), "dim"),
-            Span(show(target, TARGET_DECIMALS).rjust(target_width)),
+            Span(texts[0].rjust(target_width)),
             Span(" −", "dim"),
-            Span(number(out, decimals=decimals)) if view.knows("out", last, place) else unknown,
-            Span(" =", "dim"),
+            Span(texts[1]) if view.knows("out", last, place) else unknown,
+            Span(f" {sign}", "dim"),
             difference if view.knows("error", last, place) else unknown,
         ]
         lines.append(
@@ -182,7 +216,7 @@ def _several_outputs(view: View, width: int, height: int) -> Drawing:
     headings = [
         (max(first_number - len("target"), len("Error ")), "target"),
         (output_at, "output"),
-        (output_at + decimals + NUMBER_MARGIN + len(" ="), "error"),
+        (output_at + column_width(decimals) + len(" ="), "error"),
     ]
     corner = _which_row(view) or hidden_counts(shown, len(outputs))
     return Drawing("Error", [*lines, _loss(view)], headings, corner)
@@ -194,14 +228,14 @@ def _loss(view: View) -> Line:
     after = view.update["loss_after"]
     line = [
         Span("batch loss " if is_batch else "loss   ", "dim"),
-        _value(before, view.knows("batch_loss" if is_batch else "loss")),
+        _value(view, before, view.knows("batch_loss" if is_batch else "loss")),
     ]
     if view.is_forward_only:
         return line
     line.append(Span(" → ", "dim"))
     if not view.knows("loss_after"):
         return [*line, UNKNOWN]
-    return [*line, Span(show(after)), _verdict(before, after)]
+    return [*line, Span(show(after, view.digits)), _verdict(before, after)]
 
 
 def _verdict(before: float, after: float) -> Span:

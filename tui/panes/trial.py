@@ -11,7 +11,7 @@ from deltastep.engine.common.arrays import Floats
 from deltastep.engine.common.numbers import show
 from deltastep.engine.facade import Trial, class_of, in_own_units, test_rows, write_input
 
-from ..render.drawing import MEASURED, Drawing, Line, Span, fit, left, more, paragraph, window
+from ..render.drawing import MEASURED, Drawing, Line, Span, column_width, fit, left, more, paragraph, window
 from ..view.figures import Request
 from ..view.view import View, drawn_input
 from .inputs import GRID_CELL, grid_lines
@@ -21,7 +21,6 @@ MOST_INPUTS = 40
 DIGIT_KEYS = 9
 # Columns
 WIDEST_NAME = 16
-VALUE_WIDTH = 14
 LONGEST_BAR = 20
 LEAST_HINT_WIDTH = 16
 LEAST_INPUTS_WIDTH = len("test rows")
@@ -43,9 +42,9 @@ def _trials(view: View, height: int) -> Request[dict[int, Trial]]:
     places = _test_window(view, height)
 
     def predict() -> dict[int, Trial]:
-        return dict(zip(places, test_rows(view.scenario, view.network, places), strict=True))
+        return dict(zip(places, test_rows(view.scenario, view.network, places, view.digits), strict=True))
 
-    return Request("test rows", (view.key, places), view.seconds_for(len(places)), predict)
+    return Request("test rows", (view.key, places, view.digits), view.seconds_for(len(places)), predict)
 
 
 def needs(view: View, width: int, height: int) -> Iterator[Request[Any]]:
@@ -88,12 +87,15 @@ def _output_lines(view: View, given: Floats, width: int, height: int) -> list[Li
     values = in_own_units(view.scenario, outputs)
     best = int(np.nan_to_num(outputs, nan=-np.inf).argmax()) if view.layout.one_of_many else None
     name_width = min(max(map(cell_len, names[:MEASURED])), WIDEST_NAME) + 1
-    full_bar = max(min(width - name_width - VALUE_WIDTH - len(" ◀ "), LONGEST_BAR), 0)
+    value_width = column_width(view.digits)
+    full_bar = max(min(width - name_width - value_width - len(" ◀ "), LONGEST_BAR), 0)
     lines = []
     for place in window(len(names), min(height, MOST_OUTPUTS), 0, best):
-        text = show(values[place]) if values[place] < 0 else f" {show(values[place])}"
+        text = show(values[place], view.digits)
+        if not values[place] < 0:
+            text = f" {text}"
         name = Span(left(names[place], name_width), "bold" if place == best else "dim")
-        line = [name, Span(text.ljust(VALUE_WIDTH), "bold")]
+        line = [name, Span(text.ljust(value_width), "bold")]
         if best is not None:
             bar = "━" * round(float(np.nan_to_num(outputs[place]).clip(0, 1)) * full_bar)
             line.append(Span(f"{bar} ◀", "good") if place == best else Span(bar, "edge"))
@@ -107,7 +109,10 @@ def _typed(view: View, width: int, height: int) -> list[Line]:
     trial = view.selection.trial
     if trial is None:
         return paragraph("Press t to type an input.", width)
-    given = [Span("input  ", "dim"), Span(write_input(view.scenario, trial, MOST_INPUTS), "accent bold")]
+    given = [
+        Span("input  ", "dim"),
+        Span(write_input(view.scenario, trial, MOST_INPUTS, view.digits), "accent bold"),
+    ]
     return [given, *_output_lines(view, trial, width, height - 1)]
 
 

@@ -19,9 +19,9 @@ from deltastep.engine.facade import (
 
 from ..render.drawing import (
     MEASURED,
-    NUMBER_MARGIN,
     Line,
     Span,
+    column_width,
     decimals_for,
     fit,
     left,
@@ -38,9 +38,9 @@ LAYERS_MEASURED = 9
 # Columns
 MARK_WIDTH = 2
 LONG_NAME = 6  # a bias with such a name runs on into the next column, as its name says where it goes
-LINKS_FROM = 56
+ROOM_FOR_LINKS = 14  # beside the numbers
 LINK_WIDTHS = range(7, 31)
-NUMBERS_AND_REMARK = 62  # links get what this leaves
+REMARK_WIDTH = 20  # links get what this and the numbers leave
 LONGEST_BAR = 24
 BAR_STEPS = 8  # in one column
 INVISIBLE = 1e-11  # of a parameter: so small a change shows in none of its digits
@@ -48,7 +48,7 @@ LONGEST_SUM = INSTANT / 4  # seconds, as each line on show takes one
 MEANT_TO_STAY = ("frozen", "zero_rate")  # reasons that are no news
 
 
-def _name_and_link_widths(layout: Layout, width: int) -> tuple[int, int]:
+def _name_and_link_widths(layout: Layout, width: int, digits: int) -> tuple[int, int]:
     # Each layer's last weight and last bias have its longest names.
     blocks = layout.blocks[:LAYERS_MEASURED]
     ends = [
@@ -57,12 +57,13 @@ def _name_and_link_widths(layout: Layout, width: int) -> tuple[int, int]:
     names = (
         max(cell_len(each.name) for each in ends if each.source is not None or len(each.name) < LONG_NAME) + 1
     )
-    if width < LINKS_FROM:
+    numbers = 3 * column_width(digits)
+    if width < numbers + ROOM_FOR_LINKS:
         return names, 0
     layers = [layout.inputs, *(block.layer.units for block in blocks), layout.outputs]
     longest_end = max(cell_len(name) for layer in layers for name in layer[:MEASURED])
     wanted = max(longest_end + len("→h1"), *(cell_len(layout.link(each)) for each in ends))
-    room = max(width - names - NUMBERS_AND_REMARK, LINK_WIDTHS[0])
+    room = max(width - names - numbers - REMARK_WIDTH, LINK_WIDTHS[0])
     return names, min(wanted, room, LINK_WIDTHS[-1]) + 1
 
 
@@ -72,10 +73,10 @@ class WeightLines:
         self.update = view.update
         self.width = width
         self.has_reasons = has_reasons
-        self.name_width, self.link_width = _name_and_link_widths(view.layout, width)
+        self.name_width, self.link_width = _name_and_link_widths(view.layout, width, view.digits)
         self.first_number = MARK_WIDTH + self.name_width + self.link_width
-        self.decimals = decimals_for((width - self.first_number - MARK_WIDTH) // 3)
-        self.number_width = self.decimals + NUMBER_MARGIN
+        self.decimals = decimals_for((width - self.first_number - MARK_WIDTH) // 3, view.digits)
+        self.number_width = column_width(self.decimals)
         self.remark_width = width - self.first_number - 3 * self.number_width - len(" ▲ ")
         self.largest_delta = largest_delta(view.update)
         has_shares = view.scenario.batch > 1 and not view.is_forward_only
@@ -85,12 +86,15 @@ class WeightLines:
     def headings(self) -> list[tuple[int, str]]:
         names = ["start"]
         if self.update.number:
-            names = ["before", "grad so far" if self.is_adding else "delta", "after"]
+            names = ["before", self._sum_heading() if self.is_adding else "delta", "after"]
         first = self.first_number + 2  # over the digit before the point
         return [
-            (max(first + place * self.number_width, len("Weights  ")), name)
+            (max(first + place * self.number_width, len("Weights ")), name)
             for place, name in enumerate(names)
         ]
+
+    def _sum_heading(self) -> str:
+        return "grad so far" if self.number_width > len("grad so far") else "so far"
 
     def line(self, parameter: Parameter) -> Line:
         selection = self.view.selection
@@ -106,7 +110,7 @@ class WeightLines:
         elif self.update.number:
             line += self._to_come(parameter)
         if parameter in self.edited:
-            line.append(Span(f" ◆ set to {show(self.edited[parameter])}", "accent bold"))
+            line.append(Span(f" ◆ set to {show(self.edited[parameter], self.view.digits)}", "accent bold"))
         elif self.view.has_moved(parameter):
             line += self._outcome(parameter)
         style = "selected" if is_selected and not selection.unit else ""

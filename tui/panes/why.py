@@ -9,7 +9,7 @@ from deltastep.engine.facade import Calculation, Explainer, Parameter, Unit, fol
 from ..render.drawing import PENDING, Drawing, Line, Span, cut, more, paragraph, width_of, window
 from ..view.figures import Request
 from ..view.view import View
-from .equations import equation_lines, result_lines
+from .equations import equation_lines, is_first_lesson, result_lines
 
 HINT = "After each update this shows the arithmetic for the selected weight. ↑ and ↓ select another."
 QUICK_KINDS = ("net", "out", "error", "signal")  # they need no pass over the batch
@@ -46,7 +46,7 @@ def _calculations(view: View) -> Request[list[Calculation]]:
     subject = _subject(view)
 
     def explain() -> list[Calculation]:
-        explainer = Explainer(view.update)
+        explainer = Explainer(view.update, derivatives=not is_first_lesson(view))
         if step:
             return [explainer.explain(step)]
         if isinstance(subject, Unit):
@@ -55,7 +55,7 @@ def _calculations(view: View) -> Request[list[Calculation]]:
 
     is_quick = step is not None and step.kind in QUICK_KINDS
     seconds = 0 if is_quick else view.seconds_for(ESTIMATE_PASSES * len(view.update.rows))
-    return Request("why", (view.key, step or subject), seconds, explain)
+    return Request("why", (view.key, step or subject, view.shows_derivatives), seconds, explain)
 
 
 def needs(view: View, width: int, height: int) -> Iterator[Request[Any]]:
@@ -103,6 +103,8 @@ def _of_parameter(view: View, calculations: list[Calculation], width: int, heigh
     """In full where there is room. Else the main lines come first, and lose their symbols if they must."""
     worked = [_worked(view, each, width) for each in calculations]
     gradient, *between, step = worked
+    if is_first_lesson(view):
+        return step.lines
     if follows_delta_rule(view.update):
         return step.lines + gradient.lines
     full = _joined([each.lines for each in worked])
@@ -111,15 +113,15 @@ def _of_parameter(view: View, calculations: list[Calculation], width: int, heigh
     *paths, result = gradient.equations
     delta, new_value = step.equations
     step_equation = calculations[-1].equations[0]
-    in_numbers = equation_lines(step_equation, width, symbols=False)
+    in_numbers = equation_lines(step_equation, width, view, symbols=False)
     if not between:
         for form in (delta, in_numbers):
             if len(result + form + step.remark) <= height:
                 return _joined([result, form, step.remark, new_value, *paths])
     # The results that lead to the step stand in for their working, which follows for those who scroll.
-    results = result_lines([each.equations[-1] for each in calculations[:-1]], width)
+    results = result_lines([each.equations[-1] for each in calculations[:-1]], width, view.digits)
     working = _joined([each.lines for each in worked[:-1]])
-    bare = result_lines([step_equation], width)
+    bare = result_lines([step_equation], width, view.digits)
     for head in (results + delta, results + in_numbers, delta, in_numbers, bare):
         if len(head + step.remark) <= height:
             break
@@ -131,19 +133,23 @@ def _earlier(view: View, width: int, room: int) -> list[Line]:
     """Spare lines hold the results that led here, the latest first."""
     if room < ROOM_FOR_EARLIER or view.scenario.batch > 1:
         return []
-    explainer = Explainer(view.update, estimates=False)
+    explainer = Explainer(view.update, estimates=False, derivatives=not is_first_lesson(view))
     lines: list[Line] = [[]]
     for index in reversed(range(view.inside or 0)[1 - room :]):
         equation = explainer.explain(view.steps[index]).equations[-1]
-        lines.append([Span(cut(f"{equation.left.text} = {show(equation.result)}", width), "dim")])
+        lines.append(
+            [Span(cut(f"{equation.left.text} = {show(equation.result, view.digits)}", width), "dim")]
+        )
     return lines
 
 
 def _worked(view: View, calculation: Calculation, width: int) -> _Worked:
-    equations = [equation_lines(equation, width) for equation in calculation.equations]
+    equations = [equation_lines(equation, width, view) for equation in calculation.equations]
     if estimate := calculation.estimate:
         is_sure = estimate.can_judge(calculation.equations[-1].result)
-        _add_estimate(equations[-1], Span(calculation.estimate_text, "good" if is_sure else "dim"), width)
+        _add_estimate(
+            equations[-1], Span(calculation.estimate_text(view.digits), "good" if is_sure else "dim"), width
+        )
     # That the loss fell is no news, but why a weight stayed is.
     style = "dim" if view.step and view.step.kind == "loss_after" else "still"
     return _Worked(equations, paragraph(calculation.remark, width, style) if calculation.remark else [])

@@ -10,7 +10,7 @@ from rich.cells import chop_cells, set_cell_size
 from deltastep.engine.common.numbers import show
 
 MEASURED = 200  # of a longer list, only so many entries set the width of a column
-DECIMALS = range(3, 10)
+FEWEST_DECIMALS = 3  # that a narrow column is cut to, and that set the least width of any
 WHOLE_WIDTH = 3  # before the point, with the sign
 NUMBER_MARGIN = 5  # what a column of numbers takes beyond its decimals
 SHORTEST_SQUEEZED = 4
@@ -85,18 +85,22 @@ def restyled(line: Sequence[Span], style: str = "", click: Hashable | None = Non
     ]
 
 
-def decimals_for(width: int) -> int:
-    """For a column of numbers that is this wide."""
-    return min(max(width - NUMBER_MARGIN, DECIMALS[0]), DECIMALS[-1])
+def decimals_for(width: int, digits: int) -> int:
+    """The digits that were asked for, or fewer if a column this wide cannot hold them."""
+    return min(max(width - NUMBER_MARGIN, FEWEST_DECIMALS), digits)
+
+
+def column_width(decimals: int) -> int:
+    return max(decimals, FEWEST_DECIMALS) + NUMBER_MARGIN
 
 
 def number(value: float, *, signed: bool = False, decimals: int) -> str:
     """In a column of fixed width, with the decimal points in line."""
     text = show(value, decimals, signed=signed)
-    width = decimals + NUMBER_MARGIN
+    width = column_width(decimals)
     whole = len(text.partition(".")[0].partition("e")[0])
     if len(text) > width:
-        text = show(value, decimals - 1, signed=signed)
+        text = show(value, max(decimals - 1, 1), signed=signed)
     return (" " * max(min(WHOLE_WIDTH - whole, width - len(text)), 0) + text).ljust(width)
 
 

@@ -54,16 +54,20 @@ class Cursor:
             self.steps = Steps(update)
         self.inside = None if inside is None or not update.number else inside % len(self.steps)
 
-    def next_calculation(self, direction: int) -> Position:
-        """Calculations run on from one update into the next."""
+    def next_calculation(self, direction: int, by_layer: bool = False) -> Position:
+        """Calculations run on from one update into the next. `by_layer` takes a whole layer's at once."""
         count = len(self.steps)
+
+        def beside(place: int) -> int:
+            return self.steps.layer_stop(place, direction) if by_layer else place + direction
+
         if self.inside is None and count:
-            return Position(self.number, 0 if direction > 0 else count - 1)
-        if self.inside is not None and 0 <= self.inside + direction < count:
-            return Position(self.number, self.inside + direction)
+            return Position(self.number, beside(-1) if direction > 0 else count - 1)
+        if self.inside is not None and 0 <= (place := beside(self.inside)) < count:
+            return Position(self.number, place)
         if direction < 0:
             return Position(self.number - 1, LAST_STEP)
-        return Position(self.number + 1, None if self.is_at_end else 0)
+        return Position(self.number + 1, None if self.is_at_end else beside(-1))
 
     def next_row(self, direction: int) -> Position:
         """In a batch, the end of the next or previous row's work, where its share has been added."""
