@@ -1,4 +1,4 @@
-"""The size of the gradient in each layer: ‖∇W‖, the root of the sum of the squares of its weights' gradients."""
+"""The size of each layer's gradient: ‖∇W‖, the root of the sum of its weights' squared gradients."""
 
 import math
 from typing import NamedTuple
@@ -33,7 +33,7 @@ def _length(values: Floats) -> float:
 
 
 class SizesSoFar(NamedTuple):
-    """The run in stretches of equal length. Each has the largest sizes among the updates that were watched."""
+    """The run in equal stretches. Each has the largest sizes among the updates that were watched."""
 
     timeline: Timeline
     largest: dict[range, Floats]  # by the updates watched

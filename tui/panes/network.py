@@ -1,11 +1,12 @@
 """The network as a diagram, as full as there is room for: cards, then chips, then a summary."""
 
 from deltastep.engine.common.numbers import show
+from deltastep.engine.facade import Parameter
 
 from ..render.drawing import Drawing, Line, Span, cell_len, paragraph, width_of
 from ..view.clicks import Select
 from ..view.view import View
-from .diagram import cards, chips, labels
+from .diagram import card_plan, cards, chips, labels
 from .diagram.labels import BACK, FORWARD
 from .diagram.scene import Phase, Scene
 
@@ -16,7 +17,6 @@ TITLE_MARGIN = 4  # columns
 _PHASES = {
     Phase.FORWARD: f"forward {FORWARD}",
     Phase.BACKWARD: f"{BACK} backward",
-    Phase.LEARNING: "gradients and steps",
     Phase.AGAIN: f"forward again {FORWARD}",
 }
 
@@ -26,30 +26,31 @@ def has_something_to_show(view: View) -> bool:
 
 
 def wanted_size(view: View) -> tuple[int, int]:
-    width, height = cards.wanted_size(Scene(view))
-    return min(width, MOST_WANTED[0]), min(height + 1, MOST_WANTED[1])
+    width, height = card_plan.wanted_size(Scene(view))
+    return min(width, MOST_WANTED[0]), min(height + 1, MOST_WANTED[1])  # with the caption
 
 
 def draw(view: View, width: int, height: int) -> Drawing:
     scene = Scene(view)
     title = _title(scene)
     room = width - cell_len(title) - TITLE_MARGIN
-    if full := cards.plan(scene, width, height):
+    if full := card_plan.plan(scene, width, height):
         # A card with three lines for each weight says all that the caption would.
-        shorter = cards.plan(scene, width, height - 1)
-        has_caption = shorter and shorter.shape == full.shape and full.shape != cards.SHAPES[0]
+        shorter = card_plan.plan(scene, width, height - 1)
+        has_caption = shorter and shorter.shape == full.shape and full.shape != card_plan.SHAPES[0]
         if shorter and has_caption:
             lines = [*cards.lines(scene, shorter, width, height - 1), _caption(scene, width)]
         else:
             lines = cards.lines(scene, full, width, height)
-        return Drawing(title, lines, corner=_legend(scene, [], not full.widths.is_worded, room))
-    if brief := chips.plan(scene, width, height - 1):
-        lines = [*chips.lines(scene, brief, width, height - 1), _caption(scene, width)]
-        has_arrows = brief.lines < chips.STACKED and (
-            brief.lines > 1 or chips.shows_signals_alone(scene, brief)
+        has_arrows = not full.widths.is_worded and not scene.is_matrix
+        return Drawing(title, lines, corner=_legend(scene, [], has_arrows, room))
+    if compact := chips.plan(scene, width, height - 1):
+        lines = [*chips.lines(scene, compact, width, height - 1), _caption(scene, width)]
+        has_arrows = compact.lines < chips.STACKED and (
+            compact.lines > 1 or chips.shows_signals_alone(scene, compact)
         )
-        notes = _layers_on_show(scene, brief)
-        if brief.lines == chips.STACKED and scene.goes_back:
+        notes = _layers_on_show(scene, compact)
+        if compact.lines == chips.STACKED and scene.goes_back:
             notes.append(f"{labels.word_for(scene, 'out')} over {labels.word_for(scene, 'signal')}")
         return Drawing(title, lines, corner=_legend(scene, notes, has_arrows, room))
     return Drawing(title, paragraph(_summary(scene), width, ""), corner="no room to draw")
@@ -62,8 +63,10 @@ def _title(scene: Scene) -> str:
     elif len(scene.view.scenario.data) > 1:
         parts.append(f"row {scene.data_row + 1:,}")
     if scene.phase in _PHASES:
-        is_plain_step = scene.phase is Phase.LEARNING and not scene.goes_back
-        parts.append("steps" if is_plain_step else _PHASES[scene.phase])
+        parts.append(_PHASES[scene.phase])
+    elif scene.phase is Phase.LEARNING and scene.parameter:
+        is_a_gradient = scene.goes_back and scene.step.kind in ("grad", "share")
+        parts.append("gradient" if is_a_gradient else "step")
     return " · ".join(parts)
 
 
@@ -77,13 +80,13 @@ def _layers_on_show(scene: Scene, plan: chips.Plan) -> list[str]:
 def _legend(scene: Scene, notes: list[str], has_arrows: bool, room: int) -> str:
     """As many notes as fit, the most needed first."""
     notes = list(notes)
+    if has_arrows and scene.goes_back:
+        notes.append(f"{BACK} {labels.word_for(scene, 'signal')}")
     has_learned = scene.phase in (Phase.LEARNING, Phase.WHOLE) and not scene.view.is_forward_only
     if scene.phase is Phase.AGAIN:
         notes.append("new weights")
     elif has_learned:
         notes.append("old weights, ↑↓ their step")
-    if has_arrows and scene.goes_back and scene.phase is not Phase.AGAIN:
-        notes.append(f"{BACK} {labels.word_for(scene, 'signal')}")
     while notes and cell_len(" · ".join(notes)) > room:
         notes.pop()
     return " · ".join(notes)
@@ -92,23 +95,24 @@ def _legend(scene: Scene, notes: list[str], has_arrows: bool, room: int) -> str:
 def _caption(scene: Scene, width: int) -> Line:
     """The parameter in hand from its old value to its new one, or else the network's shape."""
     parameter = scene.parameter
-    if parameter is None or scene.phase is Phase.START:
-        return [Span(_summary(scene).center(width), "dim")]
-    values = {
-        "old": scene.weight(parameter),
-        "grad": scene.gradient(parameter),
-        "new": scene.new_weight(parameter),
-    }
-    styles = {"old": "", "grad": labels.SIGNAL, "new": "good"}
-    line: Line = []
-    for decimals in (scene.view.digits, min(scene.view.digits, labels.FEW_DECIMALS)):
-        line = [Span(parameter.name, "bold", Select(parameter))]
-        for word, value in values.items():
-            if value is not None:
-                line += [Span(f"   {word} ", "dim"), Span(show(value, decimals), styles[word])]
-        if width_of(line) <= width:
-            break
-    return [Span(" " * max((width - width_of(line)) // 2, 0)), *line]
+    choices = [[Span(_summary(scene), "dim")]]
+    if parameter and scene.phase is not Phase.START:
+        few = min(scene.view.digits, labels.FEW_DECIMALS)
+        choices = [_story(scene, parameter, scene.view.digits), _story(scene, parameter, few), *choices]
+    line = next((line for line in choices if width_of(line) <= width), [])
+    return [Span(" " * ((width - width_of(line)) // 2)), *line]
+
+
+def _story(scene: Scene, parameter: Parameter, decimals: int) -> Line:
+    line = [Span(parameter.name, "bold", Select(parameter))]
+    for word, value, style in (
+        ("old", scene.weight(parameter), ""),
+        ("grad", scene.gradient(parameter), labels.SIGNAL),
+        ("new", scene.new_weight(parameter), "good"),
+    ):
+        if value is not None:
+            line += [Span(f"   {word} ", "dim"), Span(show(value, decimals), style)]
+    return line
 
 
 def _summary(scene: Scene) -> str:

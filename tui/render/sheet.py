@@ -1,7 +1,10 @@
 """A sheet of cells for diagrams: wires of box-drawing lines, with text over them."""
 
+import re
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from itertools import groupby, pairwise
+from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from .drawing import Line, Span, cell_len
@@ -23,66 +26,76 @@ _BRANCHED = {
     ("┛", _RIGHT): "┹", ("┛", _DOWN): "┩", ("┛", _RIGHT | _DOWN): "╃",
     ("┣", _LEFT): "╊", ("┫", _RIGHT): "╉", ("┳", _UP): "╈", ("┻", _DOWN): "╇",
 }  # fmt: skip
-_ARMS = {(1, 0): (_RIGHT, _LEFT), (-1, 0): (_LEFT, _RIGHT), (0, 1): (_DOWN, _UP), (0, -1): (_UP, _DOWN)}
+_LIT_SIGNS = _HEAVY.strip() + "".join(_BRANCHED.values())
+_RUNS = re.compile(f"[{_LIT_SIGNS}]+|[^{_LIT_SIGNS}]+")
 
 Point = tuple[int, int]  # a column and a row
 
 
-class _Owner(NamedTuple):
-    is_lit: bool
+class Wire(NamedTuple):
+    corners: tuple[Point, ...]
     group: Hashable
-
-
-def _direction(start: int, end: int) -> int:
-    if start == end:
-        return 0
-    return 1 if end > start else -1
+    is_lit: bool
 
 
 class Sheet:
     def __init__(self, width: int, height: int) -> None:
         self.width = width
-        self.height = height
-        self._arms: dict[Point, dict[_Owner, int]] = {}
-        self._texts: list[tuple[Point, Span]] = []
+        self.wires: list[Wire] = []
+        self._texts: list[dict[int, Span]] = [{} for _ in range(height)]
 
     def wire(self, corners: Sequence[Point], group: Hashable, *, is_lit: bool) -> None:
         """Level and upright stretches. Wires of one group join where they meet, and others cross."""
-        owner = _Owner(is_lit, group)
-        for point, end in pairwise(corners):
-            step = (_direction(point[0], end[0]), _direction(point[1], end[1]))
-            while point != end:
-                leaving, arriving = _ARMS[step]
-                self._add_arm(point, owner, leaving)
-                point = (point[0] + step[0], point[1] + step[1])
-                self._add_arm(point, owner, arriving)
-
-    def _add_arm(self, point: Point, owner: _Owner, arm: int) -> None:
-        owners = self._arms.setdefault(point, {})
-        owners[owner] = owners.get(owner, 0) | arm
+        self.wires.append(Wire(tuple(corners), group, is_lit))
 
     def write(self, column: int, row: int, *spans: Span) -> None:
-        """Over the wires. Text may cover earlier text only where that is one cell wide."""
+        """Over the wires. Texts must not overlap."""
         for span in spans:
-            self._texts.append(((column, row), span))
-            column += cell_len(span.text)
+            if span.text:
+                self._texts[row][column] = span
+                column += cell_len(span.text)
 
     def lines(self) -> list[Line]:
-        cells = [[Span(" ")] * self.width for _ in range(self.height)]
-        for (column, row), owners in self._arms.items():
-            # At a crossing a lit wire lies on top, or else the upright one.
-            owner, arms = max(owners.items(), key=lambda item: (item[0].is_lit, item[1]))
-            if owner.is_lit:
-                branches = owners.get(owner._replace(is_lit=False), 0) & ~arms
-                cells[row][column] = Span(_BRANCHED.get((_HEAVY[arms], branches), _HEAVY[arms]), LIT)
-            else:
-                cells[row][column] = Span(_THIN[arms], WIRE)
-        for (column, row), span in self._texts:
-            if size := cell_len(span.text):
-                cells[row][column : column + size] = [span] + [span._replace(text="")] * (size - 1)
-        return [_joined(row) for row in cells]
+        grounds = _wire_rows(tuple(self.wires), self.width, len(self._texts))
+        lines = []
+        for ground, texts in zip(grounds, self._texts, strict=True):
+            line: Line = []
+            reached = 0
+            for column, span in sorted(texts.items()):
+                if column > reached:
+                    line += _spans(ground[reached:column])
+                line.append(span)
+                reached = column + cell_len(span.text)
+            lines.append(line + _spans(ground[reached:]))
+        return lines
 
 
-def _joined(cells: list[Span]) -> Line:
-    runs = groupby(cells, key=lambda cell: (cell.style, cell.click))
-    return [Span("".join(cell.text for cell in run), style, click) for (style, click), run in runs]
+def _spans(wires: str) -> Line:
+    return [Span(run, LIT if run[0] in _LIT_SIGNS else WIRE) for run in _RUNS.findall(wires)]
+
+
+def arms_of(wires: Sequence[Wire]) -> dict[Point, dict[tuple[bool, Hashable], int]]:
+    """For each cell, the arms of each group's lit wires and of its unlit ones."""
+    cells: dict[Point, dict[tuple[bool, Hashable], int]] = defaultdict(lambda: defaultdict(int))
+    for corners, group, is_lit in wires:
+        owner = (is_lit, group)
+        for start, end in pairwise(corners):
+            (column, row), (last_column, last_row) = sorted((start, end))
+            for across in range(column, last_column):
+                cells[across, row][owner] |= _RIGHT
+                cells[across + 1, row][owner] |= _LEFT
+            for down in range(row, last_row):
+                cells[column, down][owner] |= _DOWN
+                cells[column, down + 1][owner] |= _UP
+    return cells
+
+
+@lru_cache(maxsize=16)  # from one update to the next, only the numbers change
+def _wire_rows(wires: tuple[Wire, ...], width: int, height: int) -> list[str]:
+    rows = [[" " for _ in range(width)] for _ in range(height)]
+    for (column, row), owners in arms_of(wires).items():
+        # At a crossing a lit wire lies on top, or else the upright one.
+        (is_lit, group), arms = max(owners.items(), key=lambda item: (item[0][0], item[1]))
+        branches = owners.get((False, group), 0) & ~arms
+        rows[row][column] = _BRANCHED.get((_HEAVY[arms], branches), _HEAVY[arms]) if is_lit else _THIN[arms]
+    return ["".join(row) for row in rows]

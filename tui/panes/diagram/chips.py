@@ -17,6 +17,7 @@ MOST_GAP = 24
 AROUND_A_LABEL = len("━┳━ ↓━▶")
 # Lines
 LEAST_HEIGHT = 3
+MOST_ROWS = 20  # a longer column would say no more, and take longer to paint
 STACKED = 3  # a chip with its name, its output and its signal each on a line
 
 
@@ -38,8 +39,8 @@ def plan(scene: Scene, width: int, height: int) -> Plan | None:
         return None
     numbers = Numbers(min(scene.view.digits, labels.FEW_DECIMALS))
     tallest = max(map(len, scene.columns))
-    lines = min(max(height // tallest, 1), STACKED)
-    widths = [_chip_width(names, numbers, lines, height) for names in scene.columns]
+    lines = min(max(height // tallest, 1), STACKED) if tallest <= MOST_ROWS else 1
+    widths = [_chip_width(names, numbers, lines) for names in scene.columns]
     shown = _columns_that_fit(scene, widths, width)
     if len(shown) < 2:
         return None
@@ -52,9 +53,9 @@ def plan(scene: Scene, width: int, height: int) -> Plan | None:
     return Plan(numbers, lines, columns)
 
 
-def _chip_width(names: tuple[str, ...], numbers: Numbers, lines: int, height: int) -> int:
+def _chip_width(names: tuple[str, ...], numbers: Numbers, lines: int) -> int:
     # The first and the last names stand for a long column, as measuring all of them would take too long.
-    name = labels.name_width(names[:height] + names[-height:])
+    name = labels.name_width(names[:MOST_ROWS] + names[-MOST_ROWS:])
     return max(name, numbers.width) if lines == STACKED else name + 1 + numbers.width
 
 
@@ -87,9 +88,10 @@ def _gaps(scene: Scene, shown: range, room: int, numbers: Numbers) -> list[int]:
 
 def _rows(scene: Scene, number: int, lines: int, height: int) -> dict[int, int]:
     count = len(scene.columns[number])
-    if count > height:  # the last line counts the rest
-        shown = window(count, height - 1, scene.place_in_hand(number) - (height - 1) // 2)
-        return {place: row for row, place in enumerate(shown)}
+    if count > min(height, MOST_ROWS):
+        room = min(height, MOST_ROWS) - 1  # the last line counts the rest
+        shown = window(count, room, scene.place_in_hand(number) - room // 2)
+        return {place: row for row, place in enumerate(shown, (height - room - 1) // 2)}
     pitch = min(height // count, lines + 1)
     first = (height - pitch * (count - 1) - lines) // 2 + (lines - 1) // 2
     return {place: first + place * pitch for place in range(count)}
@@ -111,31 +113,36 @@ def lines(scene: Scene, plan: Plan, width: int, height: int) -> list[Line]:
         if hidden := len(scene.columns[column.number]) - len(column.rows):
             count = f"+{hidden:,} more"
             text = count if len(count) <= column.width else f"+{hidden}"
-            sheet.write(column.left, height - 1, Span(left(text, column.width), "dim"))
+            sheet.write(column.left, max(column.rows.values()) + 1, Span(left(text, column.width), "dim"))
     return sheet.lines()
 
 
 def _chip(scene: Scene, plan: Plan, column: Column, place: int) -> list[Line]:
     number = column.number
-    out = labels.unit_value(scene, "out", number, place, plan.numbers)
-    signal = None
-    if number and scene.goes_back and scene.value("signal", number - 1, place) is not None:
-        signal = labels.unit_value(scene, "signal", number, place, plan.numbers)
-    is_lit = number > 0 and scene.lights_unit(number - 1, place)
+    has_signal = number > 0 and scene.goes_back
     room = column.width if plan.lines == STACKED else column.width - plan.numbers.width - 1
-    name_style = f"{LIT} mark" if is_lit else "bar"
-    name = Span(left(labels.short(scene.columns[number][place], room), room), name_style, out.click)
+    is_lit = number > 0 and scene.lights_unit(number - 1, place)
+    name = Span(
+        left(labels.short(scene.columns[number][place], room), room),
+        f"{LIT} mark" if is_lit else "bar",
+        labels.unit_click(scene, number, place),
+    )
 
-    def after(mark: str, value: Span, room: int, ground: str) -> Line:
-        before = Span(right(mark, room - plan.numbers.width), f"{SIGNAL} {ground}", value.click)
-        return [before, value._replace(style=f"{value.style} {ground}")]
+    def reading(kind: str, width: int, ground: str) -> Line:
+        value = labels.unit_value(scene, kind, number, place, plan.numbers)
+        mark = BACK if kind == "signal" and plan.lines < STACKED else ""
+        before = Span(right(mark, width - plan.numbers.width), f"{SIGNAL} {ground}", value.click)
+        return [before, Span(value.text, f"{value.style} {ground}", value.click)]
 
-    below = [after(BACK if plan.lines < STACKED else "", signal, column.width, "")] if signal else []
     if plan.lines == STACKED:
-        return [[name], after("", out, column.width, "bar"), *below]
-    if signal and shows_signals_alone(scene, plan) and not scene.is_operand("out", number, place):
-        return [[name, *after(BACK, signal, column.width - room, "bar")]]
-    return [[name, *after("", out, column.width - room, "bar")], *below][: plan.lines]
+        chip = [[name], reading("out", column.width, "bar")]
+    elif has_signal and shows_signals_alone(scene, plan) and not scene.is_operand("out", number, place):
+        chip = [[name, *reading("signal", column.width - room, "bar")]]
+    else:
+        chip = [[name, *reading("out", column.width - room, "bar")]]
+    if plan.lines > 1 and has_signal and scene.value("signal", number - 1, place) is not None:
+        chip.append(reading("signal", column.width, ""))
+    return chip
 
 
 def _draw_trunk(sheet: Sheet, scene: Scene, plan: Plan, sources: Column, units: Column) -> None:

@@ -89,7 +89,7 @@ class Scene:
     def input(self, place: int) -> float:
         if self.phase is Phase.START:
             return float(self.view.network.network.x[self.data_row, place])
-        return self._row.source(0, place).value
+        return float(self._row.section("out")[place])
 
     def value(self, kind: str, layer: int, place: int) -> float | None:
         """A unit's net, out, target, error or signal. None until it has been computed."""
@@ -98,7 +98,8 @@ class Scene:
             return float(targets[self.data_row, place]) if kind == "target" else None
         if kind != "target" and not self._knows(kind, layer, place):
             return None
-        value = self._row.value(kind, layer, place).value
+        first = 0 if kind in ("target", "error") else self.layout.blocks[layer].first_unit
+        value = float(self._row.section(kind)[first + place])
         # Matrix notation sends back δ = ∂L/∂z, which is minus the signal.
         return -value if kind == "signal" and self.is_matrix else value
 
