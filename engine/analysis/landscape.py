@@ -44,6 +44,7 @@ class Landscape:
     window: Window
     losses: Floats  # at even steps across the window, with an axis for each parameter
     is_quadratic: bool  # then three points along each axis give every other exactly
+    is_bowl: bool  # and where both are of one layer, it is a parabola along every line
     rows: int  # how many of the training rows the loss is the mean of
     weights: Floats  # at which the other parameters were held
 
@@ -126,7 +127,8 @@ def landscape(
     grid = np.reshape(losses, counts)
     if has_penalty(scenario):
         grid = grid + _penalties(scenario, held, parameters, axes)
-    return Landscape(parameters, window, grid, is_quadratic(scenario), rows, held.weights)
+    is_bowl = is_quadratic(scenario) and len({parameter.layer for parameter in parameters}) == 1
+    return Landscape(parameters, window, grid, is_quadratic(scenario), is_bowl, rows, held.weights)
 
 
 def _penalties(
@@ -149,9 +151,9 @@ def _penalties(
 
 
 def bottom_of_bowl(found: Landscape) -> Floats | None:
-    """The lowest point of one linear layer's landscape, even outside the window, if it has just one."""
+    """Its lowest point, even outside the window, if it has just one."""
     losses = found.losses
-    if not found.is_quadratic or not np.isfinite(losses).all():
+    if not found.is_bowl or not np.isfinite(losses).all():
         return None
     middle = (1,) * losses.ndim
     slopes = [np.gradient(losses, axis=axis, edge_order=2) for axis in range(losses.ndim)]

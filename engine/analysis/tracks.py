@@ -41,9 +41,9 @@ class Track:
     updates: Integers
     points: Floats  # a row for each update, and a column for each parameter
 
-    def up_to(self, last: int) -> "Track":
-        count = np.searchsorted(self.updates, last, "right")
-        return Track(self.timeline, self.parameters, self.updates[:count], self.points[:count])
+    @property
+    def length(self) -> float:
+        return float(np.nansum(np.abs(np.diff(self.points, axis=0))))
 
     def departures(self) -> Floats:
         """Where the next update starts from each point. That is elsewhere if the user set a parameter."""
@@ -148,7 +148,7 @@ def outlook(scenarios: Sequence[Scenario], parameters: tuple[Parameter, ...]) ->
     window = _around(points)
     first = tracks[0].timeline
     scenario = first.scenario
-    if is_quadratic(scenario) and len(scenario.layers) == 1 and not moves_others(scenario, parameters):
+    if is_quadratic(scenario) and not moves_others(scenario, parameters):
         # A slow run should be seen to fall short of the bottom.
         bottom = bottom_of_bowl(landscape(scenario, first.present(first[0]), parameters, window))
         if bottom is not None:

@@ -8,13 +8,15 @@ import numpy as np
 from deltastep.engine.analysis.tracks import has_run_away
 
 from ..render.drawing import PENDING, Drawing
-from ..render.plot import FEWEST_UPDATES, Plot, Series
+from ..render.plot import FEWEST_UPDATES, ROUNDING, Plot, Series, end_labels
 from ..view.courses import Course
 from ..view.figures import Request
 from ..view.runs import Run
 from ..view.scenes import has_same_shape
 from ..view.view import View
 from .run_marks import last_of, legend, legend_lines, mark_of
+
+STRETCHES = 64  # a run has at least this many samples, so a stretch holds two
 
 
 def _courses(view: View) -> dict[Run, Course]:
@@ -42,11 +44,30 @@ def draw(view: View, width: int, height: int) -> Drawing:
     arrived = [each for each in reversed(series) if each]
     plot = Plot(arrived, (0, max(view.last_whole, FEWEST_UPDATES)), width, height - len(keys))
     remarks = []
+    if swing := _swing(view, series[0]):  # it may be too thin to see beside the whole run
+        low, high = end_labels(*swing, width)
+        remarks.append(f"now swings from {low} to {high}")
     if plot.is_anyone_off_scale:
         remarks.append("a run is off the scale")
     if len(courses) < len(view.runs):
         remarks.append("other shapes left out")
-    return Drawing(title, [*plot.lines("update"), *keys], corner=", ".join(remarks))
+    corners = (", ".join(remarks[first:]) for first in range(len(remarks)))
+    corner = next((each for each in corners if len(title + each) + 2 <= width), "")
+    return Drawing(title, [*plot.lines("update"), *keys], corner=corner)
+
+
+def _swing(view: View, series: Series) -> tuple[float, float] | None:
+    """The range of the latest stretch of updates, if the stretch before it covered much the same."""
+    stretch = max(2 * view.scenario.updates_per_epoch, 2 * view.last_whole // STRETCHES)
+    age = view.last_whole - series.x
+    latest = age < stretch
+    earlier = (age >= stretch) & (age < 2 * stretch)
+    if view.last_whole < 2 * stretch or not earlier.any():
+        return None
+    low, high = float(series.low[latest].min()), float(series.high[latest].max())
+    shared = min(high, series.high[earlier].max()) - max(low, series.low[earlier].min())
+    is_swing = high - low > ROUNDING * abs(high) and shared > (high - low) / 2
+    return (low, high) if is_swing else None
 
 
 def _series(view: View, run: Run, course: Course) -> Series | None:

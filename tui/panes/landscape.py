@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from deltastep.engine.analysis.landscape import Landscape
+from deltastep.engine.analysis.landscape import Landscape, bottom_of_bowl
 from deltastep.engine.analysis.tracks import Track
 from deltastep.engine.common.arrays import Floats
 
@@ -71,9 +71,12 @@ def draw(view: View, width: int, height: int) -> Drawing:
     notes = landscape_notes.notes(view, scene, bool(shadows and scene.last), width, max(room, 1))
     notes += [[] for _ in range(room - len(notes))]
     picture = _Picture(view, scene, width - AXIS_WIDTH, height - 1 - len(keys) - len(notes))
-    for run in reversed(runs):
+    # The longest path goes at the back, where it hides no other.
+    for run in sorted(runs, key=lambda run: -scene.tracks[run.timeline].length):
         picture.draw_path(run, is_shadow=run in shadows)
-    picture.draw_present_step(is_shadow=view.runs[0] in shadows)
+        if run is view.runs[0]:
+            picture.draw_present_step(is_shadow=run in shadows)
+    picture.mark_bottom()
     for run in reversed(runs):
         picture.mark_position(run, is_shadow=run in shadows)
     corner = next((each for each in picture.corners() if len(title + each) + 2 < width), "")
@@ -99,6 +102,8 @@ class _Picture:
         self.is_curve = len(self.found.parameters) == 1
         self.relief = Relief(_ground(self.found, width, height))
         self.is_anyone_outside = False
+        bottom = bottom_of_bowl(self.found)
+        self.bottom = bottom if bottom is not None and self.found.window.holds(bottom) else None
         self.low = self.found.window.low[-1]
         self.high = self.found.window.high[-1]
         if self.is_curve:
@@ -124,8 +129,8 @@ class _Picture:
         track = self._track(run)
         starts, ends = (self._places(part[-MOST_JOINED:], is_shadow) for part in track.steps())
         places = self._places(track.points, is_shadow)
-        self.relief.points(places, run.style)
-        self.relief.segments(starts, ends, run.style, SHADOW_SPACING if is_shadow else 1)
+        dots = np.concatenate([places, self.relief.along(starts, ends)])
+        self.relief.points(dots, run.style, SHADOW_SPACING if is_shadow else 1)
         self.relief.mark(places[0], "+", f"{run.style} bold")
 
     def draw_present_step(self, is_shadow: bool) -> None:
@@ -143,6 +148,10 @@ class _Picture:
         self.relief.segments(start, self._places(np.array([after]), is_shadow), STEP_STYLE)
         if view.is_whole:
             self.relief.mark(start[0], "∘", STEP_STYLE)
+
+    def mark_bottom(self) -> None:
+        if self.bottom is not None:
+            self.relief.mark(self._places(self.bottom), "×", "text bold")
 
     def mark_position(self, run: Run, is_shadow: bool) -> None:
         point = self._track(run).departures()[-1]
@@ -173,9 +182,12 @@ class _Picture:
             return ["+ start, arrow: off the map", "arrow: off the map", "off the map"]
         if not self.is_curve and not self.relief.ground.levels:
             return [f"flat at {end_labels(0, float(self.found.losses.max()))[1]}", "flat"]
-        if not self.scene.last:
-            return ["● start"]
-        return ["+ start  ∘ before  ● now", "+ start  ● now", "● now"]
+        keys = ["+ start", "∘ one step ago"] if self.scene.last else []
+        if self.bottom is not None:
+            keys.insert(0, "× lowest")
+        if len(self.view.runs) == 1:
+            keys.insert(0, "● now")
+        return ["  ".join(keys[:count]) for count in range(len(keys), 0, -1)]
 
     def lines(self) -> list[Line]:
         found = self.found

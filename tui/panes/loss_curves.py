@@ -95,5 +95,5 @@ def wordings(view: View, drawn: list[Series]) -> list[list[str]]:
     if not any(_is_by_epoch(view, run) for run in view.runs):
         return [[]]
     if any(each.is_swing for each in drawn):
-        return [["line: epoch ends", "band: within epochs"], ["band: within epochs"], ["with swing"]]
+        return [["band: the range within epochs"], ["range in epochs"], ["range"]]
     return [["at epoch ends only"], ["epoch ends"]]

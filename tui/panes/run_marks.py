@@ -1,6 +1,9 @@
 """Each run has a mark as well as a colour, and keeps it in every pane."""
 
+import re
 from collections.abc import Sequence
+from itertools import chain
+from os.path import commonprefix
 
 from ..render.drawing import Line, Span, cell_len, squeeze, width_of
 from ..view.runs import Run
@@ -30,15 +33,25 @@ def legend(view: View, runs: Sequence[Run], width: int, most_lines: int) -> list
     """Labels are shortened until all fit. One run alone needs none."""
     if len(view.runs) == 1 or most_lines < 1:
         return []
-    longest = min(max((cell_len(run.label) for run in runs), default=0), width)
-    lines: list[Line] = []
-    for room in range(max(longest, SHORTEST_LABEL), SHORTEST_LABEL - 1, -1):
-        keys = [Span(f"{mark_of(view, run)} {squeeze(run.label, room)}", run.style) for run in runs]
+    labels = [run.label for run in runs]
+    endings = _without_common_words(labels)
+    longest = min(max(map(cell_len, endings)), width)
+    rooms = range(longest, SHORTEST_LABEL - 1, -1)
+    for texts in chain([labels, endings], ([squeeze(each, room) for each in endings] for room in rooms)):
+        keys = [
+            Span(f"{mark_of(view, run)} {text}", run.style) for run, text in zip(runs, texts, strict=True)
+        ]
         lines = _flowed(keys, width)
         if len(lines) <= most_lines and all(width_of(line) <= width for line in lines):
             return lines
     # The pane of runs still names each mark.
     return [[*(Span(f"{mark_of(view, run)} ", run.style) for run in runs), Span("R names them", "dim")]]
+
+
+def _without_common_words(labels: list[str]) -> list[str]:
+    """'rate 0.1' and 'rate 0.5' become '0.1' and '0.5'."""
+    common = re.match(r".*[ =]", commonprefix(labels))
+    return [label[common.end() :] for label in labels] if common else labels
 
 
 def _flowed(keys: list[Span], width: int) -> list[Line]:

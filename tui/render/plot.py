@@ -33,7 +33,7 @@ class Series(NamedTuple):
     high: Floats
     style: str
     mark: str = ""  # set along the curve, which tells it from the others without colour
-    is_swing: bool = False  # the range about another series, which is shaded behind it
+    is_swing: bool = False  # the range about another series, which has the line and the marks
     may_leave: bool = False  # it has run away, and must not flatten the others
 
 
@@ -119,12 +119,15 @@ class Plot:
             if is_alone and not self.has_axes:  # a filled curve still reads as a chart
                 bottom = np.full_like(top, self.canvas.down - 1)
             is_thick = not is_alone and len(top) > 0 and np.median(bottom - top) >= THICK_FROM
-            if each.is_swing or is_thick:
+            if is_thick:
                 self._shade(columns, top, bottom, each.style)
+            else:
+                curves.band(columns, top, bottom, each.style)
             if each.is_swing:
                 continue
-            for upper, lower in [(top, top), (bottom, bottom)] if is_thick else [(top, bottom)]:
-                curves.band(columns, upper, lower, each.style)
+            if is_thick:
+                curves.band(columns, top, top, each.style)
+                curves.band(columns, bottom, bottom, each.style)
             if each.mark:
                 marks.append((each, columns, top))
         self._cover_with(curves)

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deltastep.engine.common.arrays import Flags, Floats
+from deltastep.engine.common.arrays import Flags, Floats, Integers
 from deltastep.engine.common.numbers import brief
 
 from .canvas import DOTS_ACROSS, DOTS_DOWN, Canvas
 from .drawing import Line
 
 MOST_CONTOURS = 8
-FEWEST_CONTOURS = 4
+FEWEST_CONTOURS = 5
+INNERMOST = 0.45  # the first ring's radius, as a share of the gap between rings
 LINES_A_CONTOUR = 3
 DEEPEST_TINT = 24  # per cent; the lowest ground is the bluest, as water would lie there
 LEVEL_DIGITS = range(2, 8)
@@ -32,7 +33,7 @@ def _levels(heights: Floats, count: int) -> dict[float, str]:
     finite = heights[np.isfinite(heights)]
     if not len(finite) or np.ptp(finite) <= FLAT * np.abs(finite).max():
         return {}
-    shares = ((np.arange(count) + 0.6) / (count + 0.6)) ** 2
+    shares = ((np.arange(count) + INNERMOST) / (count + INNERMOST)) ** 2
     wanted = finite.min() + shares * np.ptp(finite)
     gaps = np.diff(wanted, prepend=finite.min())
     levels = {}
@@ -43,6 +44,15 @@ def _levels(heights: Floats, count: int) -> dict[float, str]:
                 break
         levels[rounded] = brief(rounded, digits)
     return levels
+
+
+def _contours(heights: Floats, bands: Integers) -> Integers:
+    """For each dot, the level that passes through it, or −1. Looking only uphill keeps the lines thin."""
+    slope_down, slope_across = np.abs(np.gradient(heights))
+    above = np.vstack([bands[:1], bands[:-1]])
+    beside = np.hstack([bands[:, :1], bands[:, :-1]])
+    neighbours = np.where(slope_down > slope_across, above, beside)
+    return np.where(neighbours != bands, np.minimum(neighbours, bands), -1)
 
 
 class Ground:
@@ -57,11 +67,7 @@ class Ground:
         self.bands = bands[DOTS_DOWN // 2 :: DOTS_DOWN, 1::DOTS_ACROSS]
         depths = np.linspace(1, 0, len(self.levels) + 1) ** 1.5 if self.levels else np.zeros(1)
         self.tints = [f"tint:up:{round(DEEPEST_TINT * depth)}" for depth in depths]
-        # Each dot that has a neighbour in another band is on a contour: the one above the lower band.
-        contours = np.full(bands.shape, -1)
-        contours[1:] = np.where(bands[1:] != bands[:-1], np.minimum(bands[1:], bands[:-1]), -1)
-        right, left = bands[:, 1:], bands[:, :-1]
-        contours[:, 1:] = np.where(right != left, np.minimum(right, left), contours[:, 1:])
+        contours = _contours(heights, bands)
         canvas = Canvas(self.width, self.height)
         canvas.paint(contours >= 0, "")
         self.codes = canvas.codes
@@ -102,21 +108,29 @@ class Relief:
             self._inks.append(style)
         return self._inks.index(style)
 
-    def points(self, places: Floats, style: str) -> None:
-        """Those outside the window are left out."""
+    def points(self, places: Floats, style: str, spacing: int = 1) -> None:
+        """Those outside the window are left out. A square of `spacing` dots gets at most one."""
         across, down = self._dots(places[_are_inside(places)])
+        if spacing > 1:
+            squares = (down // spacing) * self.top.across + across // spacing
+            firsts = np.unique(squares, return_index=True)[1]
+            across = across[firsts]
+            down = down[firsts]
         self.top.points(across, down, style)
         cells = down.round().astype(int) // DOTS_DOWN, across.round().astype(int) // DOTS_ACROSS
         self._ink_at[cells] = self._ink(style)
 
-    def segments(self, starts: Floats, ends: Floats, style: str, spacing: int = 1) -> None:
-        """Straight lines, as far as they lie in the window, with a dot every `spacing` dots."""
+    def along(self, starts: Floats, ends: Floats) -> Floats:
+        """A place for each dot of these straight lines, as far as they lie in the window."""
         starts, ends = _clipped(starts, ends)
         sizes = np.abs(ends - starts) * (self.top.across, self.top.down)
-        counts = (sizes.max(axis=1) / spacing).astype(int) + 2
+        counts = sizes.max(axis=1).astype(int) + 2
         owners = np.repeat(np.arange(len(counts)), counts)
-        along = (np.arange(len(owners)) - (counts.cumsum() - counts)[owners]) / (counts[owners] - 1)
-        self.points((starts[owners] + along[:, None] * (ends - starts)[owners]).clip(0, 1), style)
+        shares = (np.arange(len(owners)) - (counts.cumsum() - counts)[owners]) / (counts[owners] - 1)
+        return np.asarray((starts[owners] + shares[:, None] * (ends - starts)[owners]).clip(0, 1))
+
+    def segments(self, starts: Floats, ends: Floats, style: str) -> None:
+        self.points(self.along(starts, ends), style)
 
     def mark(self, place: Floats, sign: str, style: str) -> None:
         if _are_inside(place):
