@@ -113,6 +113,13 @@ def test_the_start_has_weights_and_inputs_and_nothing_computed():
     assert set(readings(drawing, "net") + readings(drawing, "out")) == {"?"}
 
 
+def test_an_edit_at_the_start_shows_at_once():
+    driver = Driver("mazur")
+    driver.changes.edit("0.875")
+    driver.wait()
+    assert "w1 0.875 " in text_of(network.draw(view_of(driver.changes), 80, 9))
+
+
 def test_digits_and_matrix_notation_apply():
     drawing = drawn(settings=["digits=3", "notation=matrix"])
     assert readings(drawing, "a") == ["0.593", "0.597", "0.751", "0.773"]

@@ -10,7 +10,7 @@ from deltastep.engine.analysis.gradient_sizes import MOST_STRETCHES, SizesSoFar,
 from deltastep.engine.common.arrays import Floats
 from deltastep.engine.common.numbers import brief
 
-from ..render.drawing import PENDING, Drawing, Line, Span, left, paragraph, right, width_of
+from ..render.drawing import PENDING, Drawing, Line, Span, left, paragraph, right
 from ..view.clicks import Select
 from ..view.figures import Request
 from ..view.view import View
@@ -25,7 +25,7 @@ USUAL_POWERS = (-4, 0)
 POWERS_IN_A_STEP = 2
 # Columns
 SIZE_WIDTH = 10
-LEAST_BAR = 20
+LEAST_BAR = 15
 WANTED_WIDTH = 90
 GAP = 2
 TICK_SPACING = 8
@@ -98,9 +98,7 @@ def draw(view: View, width: int, height: int) -> Drawing:
         axis.append(Span(" " * GAP + under, "dim"))
         headings.append((width - strip_width, "peaks so far"))
     what = "‖∇W‖, log scale" if len(groups) == len(sizes) else "‖∇W‖, the largest of each group"
-    verdict = _verdict(sizes) if is_known.all() else []
-    if width_of(verdict) > width:
-        verdict = []
+    verdict = _verdict(sizes, width) if is_known.all() else []
     return Drawing(TITLE, [*lines, axis, verdict], [(max(before_bar, len(TITLE) + 2), what), *headings])
 
 
@@ -199,18 +197,22 @@ def _level(size: float, scale: Scale) -> str:
     return LEVELS[min(int(scale.share(math.log10(size)) * len(LEVELS)), len(LEVELS) - 1)]
 
 
-def _verdict(sizes: Floats) -> Line:
+def _verdict(sizes: Floats, width: int) -> Line:
     """The first layer against the last. It states the ratio, as one update cannot show a cause."""
     first = float(sizes[0])
     last = float(sizes[-1])
     if len(sizes) == 1 or not (0 < first < math.inf and 0 < last < math.inf):
         return []
     ratio = max(first / last, last / first)
-    times = brief(float(f"{ratio:.2g}"), 2)
-    if times == "1":
-        return [Span(f"Layers 1 and {len(sizes)} have gradients of about one size.", "dim")]
     if not math.isfinite(ratio):
         return []
+    times = brief(float(f"{ratio:.2g}"), 2)
     way = "smaller" if first < last else "larger"
+    wordings = [
+        f"Layer 1's gradient is about {times} times {way} than layer {len(sizes)}'s.",
+        f"Layer 1: {times}× {way} than layer {len(sizes)}",
+    ]
+    if times == "1":
+        wordings = [f"Layers 1 and {len(sizes)} have gradients of about one size."]
     style = "down bold" if ratio >= FAR_APART else "dim"
-    return [Span(f"Layer 1's gradient is about {times} times {way} than layer {len(sizes)}'s.", style)]
+    return [Span(text, style) for text in wordings if len(text) <= width][:1]

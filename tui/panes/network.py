@@ -73,6 +73,8 @@ def _title(scene: Scene) -> str:
 def _layers_on_show(scene: Scene, plan: chips.Plan) -> list[str]:
     if len(plan.columns) == len(scene.columns):
         return []
+    if len(plan.columns) == len(scene.layout.blocks) and plan.columns[0].number == 1:
+        return ["no room for the inputs"]
     first = max(plan.columns[0].number, 1)
     return [f"layers {first}–{plan.columns[-1].number} of {len(scene.layout.blocks)}"]
 

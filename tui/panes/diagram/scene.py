@@ -8,7 +8,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from deltastep.engine.explain.parameters import follows_delta_rule
-from deltastep.engine.facade import PARAMETER_KINDS, UNIT_KINDS, Explainer, Parameter, Row, Step
+from deltastep.engine.facade import (
+    PARAMETER_KINDS,
+    UNIT_KINDS,
+    Explainer,
+    Parameter,
+    Row,
+    Step,
+    parameters_set_after,
+    scenario_after,
+)
 
 from ...view.view import View
 
@@ -88,18 +97,17 @@ class Scene:
 
     def input(self, place: int) -> float:
         if self.phase is Phase.START:
-            return float(self.view.network.network.x[self.data_row, place])
-        return float(self._row.section("out")[place])
+            return float(scenario_after(self.view.timeline, 0).data.x[self.data_row, place])
+        return self._row.source(0, place).value
 
     def value(self, kind: str, layer: int, place: int) -> float | None:
         """A unit's net, out, target, error or signal. None until it has been computed."""
         if self.phase is Phase.START:
-            targets = self.view.network.network.targets
+            targets = scenario_after(self.view.timeline, 0).data.targets
             return float(targets[self.data_row, place]) if kind == "target" else None
         if kind != "target" and not self._knows(kind, layer, place):
             return None
-        first = 0 if kind in ("target", "error") else self.layout.blocks[layer].first_unit
-        value = float(self._row.section(kind)[first + place])
+        value = self._row.value(kind, layer, place).value
         # Matrix notation sends back δ = ∂L/∂z, which is minus the signal.
         return -value if kind == "signal" and self.is_matrix else value
 
@@ -110,7 +118,8 @@ class Scene:
 
     def weight(self, parameter: Parameter) -> float:
         if self.phase is Phase.START:
-            return float(self.view.network.weights[parameter.at] * parameter.sign)
+            edited = parameters_set_after(self.view.timeline, 0)
+            return edited.get(parameter, self.view.update.start_value(parameter))
         if self.phase is Phase.AGAIN:
             return float(self.view.update[parameter.name])
         return self.view.update.start_value(parameter)
