@@ -21,10 +21,9 @@ class Canvas:
         self.across = self.width * DOTS_ACROSS
         self.down = self.height * DOTS_DOWN
         self.codes = np.full((self.height, self.width), ord(" "), np.uint32)
-        # From 0 up, a place in `_names`. From −1 down, a label.
+        # Each is a place in `_names`.
         self.styles = np.zeros((self.height, self.width), np.int64)
         self._names = [""]
-        self._labels: list[Span] = []
 
     def style_code(self, style: str) -> int:
         if style not in self._names:
@@ -68,11 +67,6 @@ class Canvas:
             self.codes[row, column] = ord(sign)
             self.styles[row, column] = self.style_code(style)
 
-    def label(self, column: int, row: int, width: int, span: Span) -> None:
-        """Text over the dots, in exactly `width` cells. Labels must not overlap."""
-        self._labels.append(span)
-        self.styles[row, column : column + width] = -len(self._labels)
-
     def lines(self) -> list[Line]:
         text = self.codes.astype("<u4").tobytes().decode("utf-32-le")
         lines = []
@@ -81,7 +75,7 @@ class Canvas:
             start = row * self.width
             for code, run in groupby(codes):
                 end = start + len(list(run))
-                line.append(self._labels[-code - 1] if code < 0 else Span(text[start:end], self._names[code]))
+                line.append(Span(text[start:end], self._names[code]))
                 start = end
             lines.append(line)
         return lines

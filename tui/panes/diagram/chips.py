@@ -17,7 +17,7 @@ MOST_GAP = 24
 AROUND_A_LABEL = len("━┳━ ↓━▶")
 # Lines
 LEAST_HEIGHT = 3
-MOST_ROWS = 20  # a longer column would say no more, and take longer to paint
+MOST_ROWS = 12  # a longer column would say no more, and take longer to paint
 STACKED = 3  # a chip with its name, its output and its signal each on a line
 
 
