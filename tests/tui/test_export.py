@@ -106,6 +106,11 @@ def test_mazurs_first_update_is_small_and_stands_alone(tmp_path):
     assert set(re.findall(r"\w+://[^\"]*|src=|url\(|@import", page)) == {"http://www.w3.org/2000/svg"}
 
 
+def test_a_replay_cuts_no_arithmetic_short_as_it_cannot_be_scrolled(tmp_path):
+    assert "(Tab)" not in exported(tmp_path, "a.html", "mazur", "--to", "1")
+    assert "(Tab)" in Driver("mazur").at(1).screen(50, 20)
+
+
 def test_a_tour_is_replayed_unless_a_range_is_given(tmp_path):
     scenario = written(tmp_path, tour=[{"at": 0, "note": "First"}, {"at": 7, "note": "Then"}])
     assert captions_of(exported(tmp_path, "a.html", scenario)) == ["First", "Then"]

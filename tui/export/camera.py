@@ -11,7 +11,7 @@ from deltastep.engine.facade import Scenario
 
 from ..panes.page import Page
 from ..panes.table import PANES
-from ..render.drawing import Line, frame_size, framed
+from ..render.drawing import Drawing, Line, frame_size, framed
 from ..state.changes import Changes
 from ..state.cursor import Position
 from ..state.painting import paint, view_of
@@ -65,19 +65,21 @@ class Camera:
     def page(self, size: Size) -> Page:
         return self._complete(lambda: paint(self._changes, *size))
 
-    def pane(self, name: str, size: Size) -> list[Line]:
-        """Under its title, and without the empty lines at its end."""
+    def drawing(self, name: str, size: Size) -> Drawing:
         pane = PANES[name]
-        frame = frame_size(boxed=False)
-        inner = Size(size.columns - frame.columns, size.lines - frame.lines)
 
         @np.errstate(all="ignore")  # a run that overflows is drawn like any other
-        def draw() -> list[Line]:
-            if pane.needs:
-                self.session.figures.request(pane.needs(self.view, *inner))
-            return framed(pane.draw(self.view, *inner), *size, boxed=False, has_focus=False)
+        def draw() -> Drawing:
+            self.session.figures.request(pane.needs(self.view, *size) if pane.needs else [])
+            return pane.draw(self.view, *size)
 
-        lines = self._complete(draw)
+        return self._complete(draw)
+
+    def pane(self, name: str, size: Size) -> list[Line]:
+        """Under its title, and without the empty lines at its end."""
+        frame = frame_size(boxed=False)
+        drawing = self.drawing(name, Size(size.columns - frame.columns, size.lines - frame.lines))
+        lines = framed(drawing, *size, boxed=False, has_focus=False)
         while len(lines) > 1 and not any(span.text.strip() or "tint:" in span.style for span in lines[-1]):
             lines.pop()
         return lines

@@ -13,7 +13,8 @@ from ..state.cursor import Position
 from ..view.view import View
 from . import svg
 from .camera import Camera, Shot, Size, TourStop
-from .replay import caption_of, replay, without_keys
+from .replay import caption_of, replay
+from .screens import without_keys
 
 WITH_SIDE_COLUMN = Size(136, 38)
 ONE_COLUMN = Size(116, 36)  # a picture that is called up has the whole width
@@ -109,5 +110,4 @@ class Film:
     def _frame(self, size: Size, *, with_keys: bool) -> list[Line]:
         if self.pane:
             return self.camera.pane(self.pane, size)
-        page = self.camera.page(size)
-        return page.lines if with_keys else without_keys(page)
+        return self.camera.page(size).lines if with_keys else without_keys(self.camera, size)

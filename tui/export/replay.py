@@ -7,9 +7,7 @@ from typing import NamedTuple
 
 from deltastep.engine.facade import Scenario
 
-from ..panes.page import Page
 from ..render import palette
-from ..render.drawing import Line
 from ..view.view import View
 from .marks import Look, as_text, looks_of
 from .svg import Frames, enclosed, layers_of
@@ -20,13 +18,6 @@ PAGE_COLOURS = ("ground", "panel", "text", "dim", "edge", "accent")
 class Caption(NamedTuple):
     note: str
     ends_a_part: bool  # the buttons that skip stop here
-
-
-def without_keys(page: Page) -> list[Line]:
-    """The header, the panes and the timeline. The app's keys do nothing here, and a note is a caption."""
-    top = min(area.rows.start for area in page.places.values())
-    timeline = max(area.rows.stop for area in page.places.values())
-    return [page.lines[0], *page.lines[top : timeline + 1]]
 
 
 def caption_of(view: View) -> Caption:
