@@ -91,7 +91,8 @@ def _screen(frames: Frames, colours: _Colours) -> str:
     for layer in layers_of(frames, colours.look):
         bounds = " ".join(f"{stretch.start} {stretch.stop}" for stretch in layer.stretches())
         hidden = "" if 0 in layer.frames else ' class="off"'
-        groups.append(f'<g data-frames="{bounds}"{hidden}>{layer.elements}</g>')
+        # Not `g`, whose text Chromium lays out even while it is hidden.
+        groups.append(f'<svg data-frames="{bounds}"{hidden}>{layer.elements}</svg>')
     return enclosed(groups, frames, "var(--ground)", title="")
 
 
