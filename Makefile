@@ -24,7 +24,7 @@ peers: .venv/dev
 	$(BIN)/pip install --quiet -e '.[peers]'
 
 screenshot: .venv/app
-	$(BIN)/python docs/screenshot.py
+	$(BIN)/deltastep export mazur -o docs/screenshot.svg --force
 
 clean:
 	rm -rf .venv build *.egg-info
