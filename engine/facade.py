@@ -28,10 +28,11 @@ if TYPE_CHECKING:
     from .analysis.surface import MOST_ROWS, Surface, surface
     from .explain import worked_solution
     from .explain.calculation import Calculation, Explainer
+    from .explain.equation import Equation
     from .explain.names import name_of, step_named
     from .explain.parameters import follows_delta_rule, remark, shares
     from .explain.steps import PARAMETER_KINDS, UNIT_KINDS, Step, Steps
-    from .explain.terms import Equation, Piece, Style
+    from .explain.terms import Piece, Style
     from .explain.units import Row
     from .files.bundled import chapters, course, describe
     from .files.compared import compare_setting, compared_runs, own_label, with_another
@@ -76,10 +77,11 @@ HOMES = {
     "analysis.surface": ("MOST_ROWS", "Surface", "surface"),
     "explain": ("worked_solution",),
     "explain.calculation": ("Calculation", "Explainer"),
+    "explain.equation": ("Equation",),
     "explain.names": ("name_of", "step_named"),
     "explain.parameters": ("follows_delta_rule", "remark", "shares"),
     "explain.steps": ("PARAMETER_KINDS", "Step", "Steps", "UNIT_KINDS"),
-    "explain.terms": ("Equation", "Piece", "Style"),
+    "explain.terms": ("Piece", "Style"),
     "explain.units": ("Row",),
     "files.bundled": ("chapters", "course", "describe"),
     "files.compared": ("compare_setting", "compared_runs", "own_label", "with_another"),

@@ -64,10 +64,10 @@ def test_one_key_goes_through_a_tour_and_each_note_shows_whole(name):
 def test_what_the_tours_say_is_so():
     mazur = Timeline("mazur")
     assert round(0.082167041 / 0.000438568) == round(mazur[1]["grad_w5"] / mazur[1]["grad_w1"]) == 187
-    x = np.array([[0, 1], [1, 1], [2, 1], [3, 1]])
-    assert 2 / np.linalg.eigvalsh(x.T @ x / 4).max() == pytest.approx(0.476, abs=5e-4)
-    losses = {rate: Timeline("three-rates", {"train.rate": rate})[20]["mse"] for rate in (0.02, 0.25, 0.46)}
-    assert min(losses, key=losses.get) == 0.25
+    x = np.array([[-0.2, 1], [0, 1], [0.2, 1], [0.4, 1]])
+    assert 2 / np.linalg.eigvalsh(x.T @ x / 4).max() == pytest.approx(1.979, abs=5e-4)
+    losses = {rate: Timeline("three-rates", {"train.rate": rate})[40]["mse"] for rate in (0.1, 1.4, 1.95)}
+    assert min(losses, key=losses.get) == 1.4
 
 
 def test_after_a_question_the_tour_goes_on_and_back_returns_to_its_stop():

@@ -15,7 +15,7 @@ from ..export.films import Film, check_size
 from ..export.shots import first_calculation, lies_after, stretch, whole_updates
 from ..panes.table import PANES
 from ..state.cursor import Position
-from .new import _confirm_writing
+from .output import confirm_writing
 from .output import reach, read_scenario, status_line, write
 from .positions import At
 
@@ -46,7 +46,7 @@ def export(
         check_size(chosen_size, pane)
     loaded = read_scenario(scenario, settings)
     _refuse_its_own_files(loaded, output)
-    _confirm_writing(output, force)
+    confirm_writing(output, force)
     camera = Camera(loaded)
     most = _most_frames(kind, chosen_size)
     if loaded.tour and at is None and to is None and pane is None and not is_whole:

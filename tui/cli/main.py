@@ -209,6 +209,7 @@ def _size(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int,
 @click.option("-o", "--output", required=True, type=click.Path(path_type=Path), help="A .html or .svg file.")
 @click.option("--at", type=Position(), help="The first position: an update, end, or 1:grad_w5.")
 @click.option("--to", type=Position(), help="The last position of a range.")
+@click.option("--whole", "is_whole", is_flag=True, help="One frame an update, without its calculations.")
 @click.option("--pane", metavar="NAME", help="One pane alone, such as diagram or landscape.")
 @click.option("--size", metavar="COLUMNSxLINES", callback=_size, help="As in 100x30.")
 @click.option("--light", "is_light", is_flag=True, help="Dark text on a light ground.")

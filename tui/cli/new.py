@@ -1,7 +1,6 @@
 """`deltastep new`."""
 
 import os
-import sys
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
@@ -23,7 +22,7 @@ from deltastep.engine.facade import (
     save,
 )
 
-from .output import status_line, write
+from .output import confirm_writing, status_line, write
 from .shell import command_line
 
 if TYPE_CHECKING:
@@ -54,7 +53,7 @@ def new(
     if not has_data and (kind or match_case or any(hints.values())):
         raise click.UsageError("These options need a data file.")
     output = output or _default_output(datafile, force)
-    _confirm_writing(output, force)
+    confirm_writing(output, force)
     if script:
         decisions = _write_for_a_script(script, settings, output)
     else:
@@ -89,13 +88,3 @@ def _default_output(datafile: Path | None, force: bool) -> Path:
     stem = datafile.stem if datafile else STARTER_NAME
     names = (f"{stem}.yaml" if copy == 1 else f"{stem}-{copy}.yaml" for copy in count(1))
     return Path(next(name for name in names if force or not os.path.lexists(name)))
-
-
-def _confirm_writing(output: Path, force: bool) -> None:
-    if not output.parent.is_dir():
-        raise InputError(Problem("Its folder does not exist.", str(output)))
-    if force or not output.exists():
-        return
-    if not (sys.stdin.isatty() and click.confirm(f"Overwrite {output}?", err=True)):
-        cause = "It already exists, and is left as it is. --force overwrites it."
-        raise InputError(Problem(cause, str(output)))

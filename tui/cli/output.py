@@ -10,8 +10,12 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TextIO
 
+import click
+
+from deltastep.engine.common.errors import InputError, Problem
 from deltastep.engine.common.waiting import watched
 from deltastep.engine.facade import Scenario, Timeline, load, scenario_after
 
@@ -131,3 +135,13 @@ def divergence(timeline: Timeline) -> str:
     else:
         hint = "Try a lower train.rate."
     return f"Training diverged at update {timeline.last:,}: a value is no longer finite. {hint}"
+
+
+def confirm_writing(output: Path, force: bool) -> None:
+    if not output.parent.is_dir():
+        raise InputError(Problem("Its folder does not exist.", str(output)))
+    if force or not output.exists():
+        return
+    if not (sys.stdin.isatty() and click.confirm(f"Overwrite {output}?", err=True)):
+        cause = "It already exists, and is left as it is. --force overwrites it."
+        raise InputError(Problem(cause, str(output)))

@@ -5,13 +5,14 @@ from enum import Enum, auto
 from ..render.drawing import frame_size
 from ..render.splits import Split, across, down
 from ..view.view import View
-from . import error, inputs
+from . import error, inputs, why
 from .table import PANES, Place, pane_at
 
 # Columns
 LEFT_WIDTH = 84
 WIDEST_LEFT = 110
 SIDE_WIDTH = 34
+CALLED_UP_WIDTH = 72  # a picture that is asked for takes the weights' place, unless the side is so wide
 ERROR_WIDTH = 50
 LEAST_INPUTS_WIDTH = 20
 CORNER_WIDTH = 27
@@ -20,6 +21,7 @@ GAP = 2  # between panes that have no boxes
 # Lines
 BOXED_FROM = 26
 LEAST_CORNER_HEIGHT = 9  # in the side column
+SLIDE_HEIGHT = 22  # with less, a slide takes the top panes' place too
 LEAST_SPARE = 5  # for a picture
 FEW_PARAMETERS = 12  # a network this small gets more lines for them, at the cost of the arithmetic
 
@@ -48,11 +50,12 @@ def _share(room: int, wishes: list[tuple[Band, int]]) -> dict[Band, int]:
 def arrange(view: View, width: int, height: int) -> Split:
     """`height` is what the header, the note, the timeline and the footer leave."""
     boxed = is_boxed(width, height)
-    if not boxed or width < LEFT_WIDTH + SIDE_WIDTH:
+    left = min(max(LEFT_WIDTH, width * 11 // 20), WIDEST_LEFT)
+    picture = view.selection.picture
+    if not boxed or width - left < (CALLED_UP_WIDTH if picture else SIDE_WIDTH):
         return _Column(view, width, boxed, []).arranged(height)
     usual = [name for name, pane in PANES.items() if pane.is_at_the_side(view)]
     pictures = [view.selection.picture] if view.selection.picture else usual
-    left = min(max(LEFT_WIDTH, width * 11 // 20), WIDEST_LEFT)
     column = _Column(view, left, boxed, pictures).arranged(height)
     return across((left, column), (width - left, _side_column(view, pictures, height)))
 
@@ -102,15 +105,26 @@ class _Column:
         upper = self._pair(
             pane_at(Place.TOP_LEFT).name, pane_at(Place.TOP_RIGHT).name, self.width - self._inputs_width()
         )
-        if picture and PANES[picture].place is Place.OVER_MIDDLE_AND_BOTTOM:
-            return down((top, upper), (below_top, self._beside_corner(picture)))
-        is_full_width = self.is_reading and not self.boxed
+        is_full_width = not self.boxed and (self.is_reading or self._has_matrices)
         lower = self.bottom_pane if is_full_width else self._beside_corner(self.bottom_pane)
-        if picture:  # it also takes what the arithmetic can spare
-            least = min(bottom, self.frame.lines + (6 if self.is_reading else 4))
-            return down((top, upper), (below_top - least, picture), (least, lower))
+        if picture:
+            pane = PANES[picture]
+            covers_the_bottom = pane.place is Place.OVER_MIDDLE_AND_BOTTOM
+            # It also takes what the arithmetic can spare.
+            least = 0 if covers_the_bottom else min(bottom, self.frame.lines + (6 if self.is_reading else 4))
+            if pane.is_a_slide and below_top - least < SLIDE_HEIGHT:
+                top = 0
+            lines = height - top - least
+            if pane.wanted_lines and not covers_the_bottom:
+                lines = min(lines, pane.wanted_lines(self.view) + self.frame.lines)
+            shown = self._beside_corner(picture) if covers_the_bottom else picture
+            return down((top, upper), (lines, shown), (height - top - lines, lower))
         extra = self._pair(extras[0], extras[1], self.width // 2) if len(extras) > 1 else "".join(extras)
         return down((top, upper), (middle, pane_at(Place.MIDDLE).name), (bottom, lower), (spare, extra))
+
+    @property
+    def _has_matrices(self) -> bool:
+        return self.view.notation == "matrix" and self.view.update.number > 0
 
     def _pair(self, first: str, second: str, second_width: int) -> Split:
         """Panes without boxes get a gap, which comes out of the second's width."""
@@ -148,6 +162,7 @@ class _Column:
             (Band.TOP, 3),
             (Band.TOP, len(self.scenario.data) if len(self.scenario.data) <= inputs.ALWAYS_SHOWN else 0),
             (Band.BOTTOM, 4),
+            (Band.BOTTOM, why.wanted_lines(self.view) if self._has_matrices else 0),
             (Band.MIDDLE, min(weights, 9 if weights <= FEW_PARAMETERS and not self.is_reading else 6)),
             (Band.TOP, min(top, 4)),
             (Band.BOTTOM, 7 if self.boxed or self.is_reading else 6),

@@ -27,7 +27,7 @@ def draw(view: View, width: int, height: int) -> Drawing:
             [Span((label if not row else "").ljust(LABEL_WIDTH), "dim"), Span(part)]
             for row, part in enumerate(parts)
         ]
-    hint = "↑ and ↓ select a weight to explain."
+    hint = "↑ and ↓ select a weight."
     if view.status.has_a_tour and not view.status.stop:
         hint = f"PgDn starts a tour. {hint}"
     hint_lines = paragraph(hint, width)

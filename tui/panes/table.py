@@ -69,6 +69,7 @@ class Pane(NamedTuple):
     is_at_the_side: Callable[[View], bool] = _never  # unasked
     fills_spare_room: Callable[[View], bool] = _never
     wanted_lines: Callable[[View], int] | None = None  # more are of no use to it
+    is_a_slide: bool = False  # called up, it may take the whole width, and the top panes' lines
 
     @property
     def is_focusable(self) -> bool:
@@ -98,10 +99,6 @@ def _landscape_is_at_the_side(view: View) -> bool:
     return _is_comparing(view) and view.layout.parameter_count <= 2 and landscape.has_something_to_show(view)
 
 
-def _gradients_fill_spare_room(view: View) -> bool:
-    return len(view.scenario.layers) > 2 and gradients.has_something_to_show(view)
-
-
 def _draw_why(view: View, width: int, height: int) -> Drawing:
     return why.draw(view, width, height) if view.update.number else problem.draw(view, width, height)
 
@@ -121,6 +118,7 @@ _DECLARED = (
         key="L",
         help="Landscape of the loss",
         is_at_the_side=_landscape_is_at_the_side,
+        is_a_slide=True,
     ),
     Pane(
         "network",
@@ -132,6 +130,7 @@ _DECLARED = (
         is_at_the_side=lambda view: not _landscape_is_at_the_side(view),
         fills_spare_room=_always,
         wanted_lines=lambda view: network.wanted_size(view)[1],
+        is_a_slide=True,
     ),
     Pane(
         "map",
@@ -172,7 +171,8 @@ _DECLARED = (
         gradients.needs,
         key="z",
         help="Gradient sizes by layer",
-        fills_spare_room=_gradients_fill_spare_room,
+        fills_spare_room=gradients.has_something_to_show,
+        wanted_lines=lambda view: gradients.wanted_size(view)[1],
     ),
     Pane(
         "runs",
@@ -182,6 +182,7 @@ _DECLARED = (
         key="R",
         help="The compared runs",
         fills_spare_room=_is_comparing,
+        wanted_lines=lambda view: runs.wanted_size(view)[1],
     ),
 )
 PANES = {pane.name: pane for pane in _DECLARED}

@@ -8,7 +8,7 @@ from deltastep.engine.common.arrays import Flags, Floats
 
 from .drawing import Line, Span
 
-_DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint32)[None, :, None, :]
+_DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint32)
 _NO_DOTS = 0x2800  # a braille letter is this, plus the bits of its dots
 DOTS_ACROSS = 2
 DOTS_DOWN = 4
@@ -32,8 +32,10 @@ class Canvas:
 
     def paint(self, dots: Flags, style: str) -> None:
         """What is painted later gives a cell its style."""
-        cells = dots.reshape(self.height, DOTS_DOWN, self.width, DOTS_ACROSS)
-        bits = (cells * _DOT_BITS).sum(axis=(1, 3), dtype=np.uint32)
+        rows, columns = np.divmod(np.flatnonzero(dots), self.across)
+        cells = (rows // DOTS_DOWN, columns // DOTS_ACROSS)
+        bits = np.zeros_like(self.codes)
+        np.bitwise_or.at(bits, cells, _DOT_BITS[rows % DOTS_DOWN, columns % DOTS_ACROSS])
         is_hit = bits > 0
         is_braille = self.codes >> 8 == _NO_DOTS >> 8
         self.codes = np.where(is_hit, np.where(is_braille, self.codes, _NO_DOTS) | bits, self.codes)

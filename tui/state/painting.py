@@ -32,7 +32,6 @@ def view_of(changes: Changes) -> View:
     )
     return View(
         timeline=cursor.timeline,
-        unedited=cursor.unedited,
         runs=session.comparison.runs(cursor),
         update=cursor.update,
         steps=cursor.steps,

@@ -284,7 +284,7 @@ class Session:
             self.go(*position)
 
     def _next_calculation(self, direction: int) -> Position:
-        return self.cursor.next_calculation(direction)
+        return self.cursor.next_calculation(direction, by_layer=self.selection.notation == "matrix")
 
     def move_row(self, direction: int) -> None:
         self.settle()

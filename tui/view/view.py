@@ -47,7 +47,6 @@ def drawn_input(selection: Selection, scenario: Scenario, shown_row: int) -> Flo
 @dataclass(frozen=True, eq=False)
 class View:
     timeline: Timeline
-    unedited: Timeline
     runs: tuple[Run, ...]  # the one on show first
     update: Update
     steps: Steps
