@@ -45,14 +45,19 @@ class Landscape:
     losses: Floats  # at even steps across the window, with an axis for each parameter
     is_quadratic: bool  # then three points along each axis give every other exactly
     is_bowl: bool  # and where both are of one layer, it is a parabola along every line
+    is_stepped: bool  # a threshold's loss jumps, and has no values in between
     rows: int  # how many of the training rows the loss is the mean of
     weights: Floats  # at which the other parameters were held
 
     def resampled(self, counts: tuple[int, ...]) -> Floats:
         """The losses at this many even steps along each axis."""
         losses = self.losses
+        along = _on_straight_lines
+        if self.is_quadratic:
+            along = _on_a_parabola
+        elif self.is_stepped:
+            along = _nearest
         for axis, count in enumerate(counts):
-            along = _on_a_parabola if self.is_quadratic else _on_straight_lines
             losses = along(losses.swapaxes(axis, -1), count).swapaxes(axis, -1)
         return losses
 
@@ -61,6 +66,10 @@ def _on_a_parabola(known: Floats, count: int) -> Floats:
     place = np.linspace(-1, 1, count)
     first, middle, last = known[..., :1], known[..., 1:2], known[..., 2:]
     return middle + place * (last - first) / 2 + place**2 * ((last + first) / 2 - middle)
+
+
+def _nearest(known: Floats, count: int) -> Floats:
+    return known[..., np.linspace(0, known.shape[-1] - 1, count).round().astype(int)]
 
 
 def _on_straight_lines(known: Floats, count: int) -> Floats:
@@ -128,7 +137,10 @@ def landscape(
     if has_penalty(scenario):
         grid = grid + _penalties(scenario, held, parameters, axes)
     is_bowl = is_quadratic(scenario) and len({parameter.layer for parameter in parameters}) == 1
-    return Landscape(parameters, window, grid, is_quadratic(scenario), is_bowl, rows, held.weights)
+    is_stepped = any(layer.function.is_threshold for layer in scenario.layers)
+    return Landscape(
+        parameters, window, grid, is_quadratic(scenario), is_bowl, is_stepped, rows, held.weights
+    )
 
 
 def _penalties(

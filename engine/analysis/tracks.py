@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..common.arrays import Floats, Integers
+from ..common.arrays import Flags, Floats, Integers
 from ..common.numbers import MOST_UPDATES
 from ..kernel import compiler
 from ..model.layout import Parameter
@@ -66,20 +66,19 @@ def _marks(last: int) -> Integers:
     return np.concatenate([_KEPT[: np.searchsorted(_KEPT, first_recent)], np.arange(first_recent, last + 1)])
 
 
-def _missing(marks: Integers, known: Track | None) -> Integers:
-    return marks[~np.isin(marks, known.updates)] if known else marks
+def _are_missing(marks: Integers, known: Track | None) -> Flags:
+    if known is None:
+        return np.ones(len(marks), np.bool_)
+    return np.asarray(known.updates.take(np.searchsorted(known.updates, marks), mode="clip") != marks)
 
 
 def seconds_for_track(timeline: Timeline, last: int, known: Track | None) -> float:
-    missing = _missing(_marks(last), known)
+    marks = _marks(last)
+    missing = marks[_are_missing(marks, known)]
     if not len(missing):
         return 0.0
-    updates = last - int(missing[0]) + len(missing)
-    return (
-        SECONDS_A_TRACK
-        + timeline.seconds_to(last)
-        + compiler.seconds(updates * update_work(timeline.scenario))
-    )
+    work = (last - int(missing[0]) + len(missing)) * update_work(timeline.scenario)
+    return SECONDS_A_TRACK + timeline.seconds_to(last) + compiler.seconds(work)
 
 
 def track(
@@ -88,13 +87,12 @@ def track(
     """Up to update `last`, or the end of the run. What an earlier track of them knows is used again."""
     marks = _marks(timeline.reach(last))
     points = np.empty((len(marks), len(parameters)))
-    missing = _missing(marks, known)
-    is_missing = np.isin(marks, missing)
+    is_missing = _are_missing(marks, known)
     if known:
         points[~is_missing] = known.points[np.searchsorted(known.updates, marks[~is_missing])]
-    if len(missing):
+    if is_missing.any():
         values = [timeline.layout.value(parameter.name) for parameter in parameters]
-        points[is_missing] = np.column_stack(timeline.columns(values, missing))
+        points[is_missing] = np.column_stack(timeline.columns(values, marks[is_missing]))
     return Track(timeline, parameters, marks, points)
 
 

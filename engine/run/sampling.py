@@ -1,5 +1,6 @@
 """One value's course over a run, at a bounded number of updates."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,11 @@ def is_cheap_to_watch(scenario: Scenario) -> bool:
     return EPOCHS_WATCHED * scenario.updates_per_epoch * update_work(scenario) <= MEASURING_WORK
 
 
+@lru_cache(maxsize=16)  # each run of a comparison asks for the same ones
+def _windows_before(marks: range, size: int) -> tuple[range, ...]:
+    return tuple(range(max(mark + 1 - size, 0), mark + 1) for mark in marks)
+
+
 class Sampler:
     """Samples lie on multiples of a power of two, so the next update reuses nearly all of them."""
 
@@ -61,11 +67,11 @@ class Sampler:
         samples = self._samples(last)
         return Band(np.array(self.marks(last)), samples[:, 0], samples[:, 1])
 
-    def _windows(self, last: int) -> list[range]:
+    def _windows(self, last: int) -> tuple[range, ...]:
         """For each mark, the updates that are watched."""
         marks = self.marks(last)
         size = min(self._watched(), marks.step)
-        return [range(max(mark + 1 - size, 0), mark + 1) for mark in marks]
+        return _windows_before(marks, size)
 
     def _watched(self) -> int:
         scenario = self.timeline.scenario

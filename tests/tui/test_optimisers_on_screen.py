@@ -10,7 +10,7 @@ from helpers import AND, XOR, Driver, command, neuron
 from deltastep.engine import InputError, Timeline, load
 from deltastep.engine.common.numbers import show
 from deltastep.tui.app.app import DeltastepApp
-from deltastep.tui.panes.mse import _courses
+from deltastep.tui.panes.loss_curves import course_of, course_of_test_rows
 from deltastep.tui.state.painting import view_of
 from deltastep.tui.state.selecting import select
 from deltastep.tui.state.suggestions import editable_settings, ready_breakpoints, ready_edits
@@ -184,7 +184,7 @@ def test_cross_entropy_is_plotted_beside_the_running_mse():
     assert text.startswith("Cross-entropy") and f"all rows {show(cross_entropy(update))}" in text
     assert f"running MSE {show(update['running_mse'])}" in text
     view = view_of(driver.changes)
-    curve = _courses(view)["accent"].so_far(view.figures)
+    curve = course_of(view, view.runs[0]).so_far(view.figures)
     assert curve.low.tolist() == pytest.approx([cross_entropy(view.timeline[n]) for n in range(41)])
 
 
@@ -193,7 +193,7 @@ def test_the_test_rows_are_plotted_in_the_same_loss():
     driver = Driver(LOGISTIC | {"test": rows}).at(40)
     assert f"test {show(cross_entropy(driver.session.update))}" in pane_text(driver, "mse")
     view = view_of(driver.changes)
-    curve = _courses(view)["good"].so_far(view.figures)
+    curve = course_of_test_rows(view).so_far(view.figures)
     assert curve.low.tolist() == pytest.approx([cross_entropy(view.timeline[n]) for n in range(41)])
 
 

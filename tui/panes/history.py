@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from deltastep.engine.analysis.slices import has_same_shape
 from deltastep.engine.analysis.tracks import has_run_away
 
 from ..render.drawing import PENDING, Drawing
@@ -12,7 +13,6 @@ from ..render.plot import FEWEST_UPDATES, ROUNDING, Plot, Series, end_labels
 from ..view.courses import Course
 from ..view.figures import Request
 from ..view.runs import Run
-from ..view.scenes import has_same_shape
 from ..view.view import View
 from .run_marks import last_of, legend, legend_lines, mark_of
 

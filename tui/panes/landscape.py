@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from deltastep.engine.analysis.landscape import Landscape, bottom_of_bowl
+from deltastep.engine.analysis.slices import lies_on
 from deltastep.engine.analysis.tracks import Track
 from deltastep.engine.common.arrays import Floats
 
@@ -16,7 +17,7 @@ from ..render.plot import AXIS_WIDTH, end_labels, x_axis
 from ..render.relief import Ground, Relief
 from ..view.figures import Request
 from ..view.runs import Run
-from ..view.scenes import Scene, Survey, axes_of, lies_on
+from ..view.scenes import Scene, Survey, axes_of
 from ..view.view import View
 from . import landscape_notes
 from .run_marks import legend, mark_of
@@ -89,7 +90,7 @@ def _ground(found: Landscape, width: int, height: int) -> Ground:
     down = height * DOTS_DOWN
     if len(found.parameters) == 1:
         return Ground(np.zeros((down, across)))
-    return Ground(found.resampled((across, down)).T[::-1])
+    return Ground(found.resampled((across, down)).T[::-1], found.is_stepped)
 
 
 class _Picture:
@@ -181,7 +182,7 @@ class _Picture:
         if self.is_anyone_outside:
             return ["+ start, arrow: off the map", "arrow: off the map", "off the map"]
         if not self.is_curve and not self.relief.ground.levels:
-            return [f"flat at {end_labels(0, float(self.found.losses.max()))[1]}", "flat"]
+            return [f"nearly flat, at {end_labels(0, float(self.found.losses.max()))[1]}", "flat"]
         keys = ["+ start", "∘ one step ago"] if self.scene.last else []
         if self.bottom is not None:
             keys.insert(0, "× lowest")

@@ -1,6 +1,7 @@
 """The words under a landscape: what it is of, and what must not be read into it."""
 
 from deltastep.engine.analysis.landscape import has_penalty
+from deltastep.engine.analysis.slices import held_values
 from deltastep.engine.analysis.tracks import moves_others
 from deltastep.engine.common.numbers import brief
 
@@ -21,6 +22,8 @@ def title(view: View, names: list[str]) -> str:
 def notes(view: View, scene: Scene, has_shadows: bool, width: int, height: int) -> list[Line]:
     """The fullest wording that fits."""
     full = _sentences(view, scene, has_shadows, is_short=False)
+    if not full:
+        return []
     short = _sentences(view, scene, has_shadows, is_short=True)
     wordings = [full[:count] + short[count:] for count in range(len(full), -1, -1)]
     for sentences in wordings:
@@ -48,7 +51,7 @@ def _sentences(view: View, scene: Scene, has_shadows: bool, is_short: bool) -> l
     if absent := len(view.runs) - len(scene.tracks):
         pairs.append((f"Runs of another shape are left out: {absent}.", f"{absent} left out."))
     if view.layout.is_perceptron:
-        pairs.append(("The perceptron rule follows no slope.", "No slope."))
+        pairs.append(("The perceptron rule follows no slope.", "It has no slope."))
     elif scenario.batch < rows:
         seen = f"A step sees {scenario.batch:,} of {rows:,} rows"
         pairs.append((f"{seen}, so it may climb.", ""))
@@ -62,9 +65,7 @@ def _held(view: View, scene: Scene) -> tuple[str, str]:
     when = f"update {scene.last:,}" if scene.last else "the start"
     if count > MOST_NAMED:
         return f"The other {count:,} parameters are held as at {when}.", f"{count:,} held as at {when}."
-    others = [each for each in layout.parameters() if each not in found.parameters]
     digits = min(view.digits, HELD_DIGITS)
-    values = ", ".join(
-        f"{each.name} = {brief(found.weights[each.at] * each.sign, digits)}" for each in others
-    )
+    held = held_values(found, layout)
+    values = ", ".join(f"{name} = {brief(value, digits)}" for name, value in held.items())
     return f"Held at {values}.", f"At {values.replace(' = ', '=')}."

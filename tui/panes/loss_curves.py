@@ -1,7 +1,7 @@
 """The curves of the MSE pane: one for each run, and the test rows' for the run on show."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from deltastep.engine.analysis.tracks import has_run_away
@@ -20,6 +20,7 @@ TEST_STYLE = "good"
 TEST_MARK = "t"
 
 
+@lru_cache(maxsize=1)  # a paint asks many times, and the answer looks at every input's name
 def are_of_the_loss(view: View) -> bool:
     """Runs with different losses can be compared only by their MSE."""
     return all(reports_its_loss(run.timeline.scenario) for run in view.runs)

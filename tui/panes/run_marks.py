@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from itertools import chain
-from os.path import commonprefix
 
 from ..render.drawing import Line, Span, cell_len, squeeze, width_of
 from ..view.runs import Run
@@ -50,8 +49,10 @@ def legend(view: View, runs: Sequence[Run], width: int, most_lines: int) -> list
 
 def _without_common_words(labels: list[str]) -> list[str]:
     """'rate 0.1' and 'rate 0.5' become '0.1' and '0.5'."""
-    common = re.match(r".*[ =]", commonprefix(labels))
-    return [label[common.end() :] for label in labels] if common else labels
+    common = re.match(r".*[ =]", labels[0])
+    if common and all(label.startswith(common[0]) for label in labels):
+        return [label.removeprefix(common[0]) for label in labels]
+    return labels
 
 
 def _flowed(keys: list[Span], width: int) -> list[Line]:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from deltastep.engine.analysis.landscape import mean_loss
+from deltastep.engine.analysis.slices import has_same_shape
 from deltastep.engine.common.numbers import show
 from deltastep.engine.facade import seconds_for_rows
 
 from ..render.drawing import PENDING, Drawing, Line, Span, cell_len, left, paragraph, right, squeeze
 from ..view.figures import Request
 from ..view.runs import Run
-from ..view.scenes import has_same_shape
 from ..view.view import View
 from .run_marks import last_of, mark_of
 
@@ -132,4 +132,4 @@ def _remarks(view: View, run: Run, standing: Standing | None, is_lowest: bool) -
     if standing and standing.number < view.last_whole:
         ending = ENDINGS[run.timeline.ending]
         return [f"{ending} at {standing.number:,}", ending, "end"]
-    return ["lowest"] if is_lowest else []
+    return ["lowest", "min"] if is_lowest else []

@@ -23,7 +23,9 @@ SWING_DEPTH = 10  # a swing that touches 0 may take a log axis only this many ti
 ROOM_TO_LEAVE = 0.5  # what a runaway may add to each end of the axis, as a share of the others' span
 MARK_EVERY = 24  # columns along a curve
 THICK_FROM = 6  # dots; among several series, a band this thick is shaded so that the others show through
+THICK_SHARE = 0.2  # of its length
 _BLANK = ord(" ")
+_DOTS = 0xFF  # the bits of a braille letter that are its dots
 _SHADE = 0x2821  # the braille letter with two dots on a slant
 
 
@@ -37,9 +39,16 @@ class Series(NamedTuple):
     may_leave: bool = False  # it has run away, and must not flatten the others
 
 
+def _with_exponent(value: float, digits: int) -> str:
+    """For millions, which `brief` would write out in full."""
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    return f"{brief(float(mantissa))}e{int(exponent)}" if value else "0"
+
+
 def end_labels(low: float, high: float, width: int = AXIS_WIDTH - 1) -> tuple[str, str]:
     """With as few digits as tell the two ends apart, and as fit."""
     pairs = [(brief(low, digits), brief(high, digits)) for digits in LABEL_DIGITS]
+    pairs += [(_with_exponent(low, digits), _with_exponent(high, digits)) for digits in (3, 2, 1)]
     fitting = [pair for pair in pairs if max(map(len, pair)) <= width] or pairs[-1:]
     return next((pair for pair in fitting if pair[0] != pair[1]), fitting[0])
 
@@ -109,48 +118,46 @@ class Plot:
     def _draw(self, series: list[Series]) -> None:
         """Shading goes behind all curves, and marks in front of them."""
         is_alone = len(series) == 1
-        curves = Canvas(self.canvas.width, self.canvas.height)
         marks = []
+        shades = []
         for each in series:
             kept = np.isfinite(each.low) & np.isfinite(each.high)
+            if each.may_leave:
+                kept &= each.x <= self._leaving_point(each)
             columns = self._column(each.x[kept])
             top = self._row(each.high[kept])
             bottom = self._row(each.low[kept])
             if is_alone and not self.has_axes:  # a filled curve still reads as a chart
                 bottom = np.full_like(top, self.canvas.down - 1)
-            is_thick = not is_alone and len(top) > 0 and np.median(bottom - top) >= THICK_FROM
+            is_thick = not is_alone and np.count_nonzero(bottom - top >= THICK_FROM) > THICK_SHARE * len(top)
             if is_thick:
-                self._shade(columns, top, bottom, each.style)
+                shades.append((columns, top, bottom, each.style))
             else:
-                curves.band(columns, top, bottom, each.style)
+                self.canvas.band(columns, top, bottom, each.style)
             if each.is_swing:
                 continue
             if is_thick:
-                curves.band(columns, top, top, each.style)
-                curves.band(columns, bottom, bottom, each.style)
+                self.canvas.band(columns, top, top, each.style)
+                self.canvas.band(columns, bottom, bottom, each.style)
             if each.mark:
                 marks.append((each, columns, top))
-        self._cover_with(curves)
+        for shade in reversed(shades):
+            self._shade(*shade)
         for place, (each, columns, rows) in enumerate(marks):
             self._mark_along(each, columns, rows, (place + 1) / (len(marks) + 1))
+
+    def _leaving_point(self, series: Series) -> float:
+        """Where it goes off the scale for good. Its later leaps from side to side would hide the others."""
+        on_scale = np.flatnonzero((series.low >= self.low) & (series.high <= self.high))
+        return float(series.x[min(on_scale[-1] + 1, len(series.x) - 1) if len(on_scale) else 0])
 
     def _shade(self, columns: Floats, top: Floats, bottom: Floats, style: str) -> None:
         layer = Canvas(self.canvas.width, self.canvas.height)
         layer.band(columns, top, bottom, style)
         shaded = layer.codes & _SHADE
-        has_dots = (layer.codes != _BLANK) & (shaded & 0xFF > 0)
+        has_dots = (layer.codes != _BLANK) & (shaded & _DOTS > 0) & (self.canvas.codes == _BLANK)
         self.canvas.codes[has_dots] = shaded[has_dots]
         self.canvas.styles[has_dots] = self.canvas.style_code(style)
-
-    def _cover_with(self, layer: Canvas) -> None:
-        for row, line in enumerate(layer.lines()):
-            column = 0
-            for span in line:
-                cells = row, slice(column, column + len(span.text))
-                if span.style:
-                    self.canvas.codes[cells] = layer.codes[cells]
-                    self.canvas.styles[cells] = self.canvas.style_code(span.style)
-                column += len(span.text)
 
     def _mark_along(self, series: Series, columns: Floats, rows: Floats, stagger: float) -> None:
         """At its end, and on the way at places of its own, as curves often end together."""

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from deltastep.engine.common.arrays import Flags, Floats, Integers
 from deltastep.engine.common.numbers import brief
@@ -58,11 +59,14 @@ def _contours(heights: Floats, bands: Integers) -> Integers:
 class Ground:
     """What stays the same from step to step. `heights` has one for each dot, with the top row first."""
 
-    def __init__(self, heights: Floats) -> None:
+    def __init__(self, heights: Floats, is_stepped: bool = False) -> None:
         self.width = heights.shape[1] // DOTS_ACROSS
         self.height = heights.shape[0] // DOTS_DOWN
         count = min(max(self.height // LINES_A_CONTOUR, FEWEST_CONTOURS), MOST_CONTOURS)
-        self.levels = _levels(heights, count)
+        # A few level terraces are each labelled with their own height, as there is none in between.
+        terraces = np.unique(heights).tolist() if is_stepped else []
+        has_terraces = 1 < len(terraces) <= MOST_CONTOURS
+        self.levels = dict.fromkeys(terraces[:-1], "") if has_terraces else _levels(heights, count)
         bands = np.searchsorted(list(self.levels), heights)
         self.bands = bands[DOTS_DOWN // 2 :: DOTS_DOWN, 1::DOTS_ACROSS]
         depths = np.linspace(1, 0, len(self.levels) + 1) ** 1.5 if self.levels else np.zeros(1)
@@ -73,8 +77,22 @@ class Ground:
         self.codes = canvas.codes
         self.labels: list[ContourLabel] = []
         taken = np.zeros(self.codes.shape, np.bool_)
+        if has_terraces:
+            for place, height in enumerate(terraces):
+                self._label_terrace(brief(height), self.bands == place)
+            return
         for place, text in enumerate(self.levels.values()):
             self._place_label(text, contours[DOTS_DOWN // 2 :: DOTS_DOWN] == place, taken)
+
+    def _label_terrace(self, text: str, terrace: Flags) -> None:
+        """Wholly on it, or not at all."""
+        is_clear = terrace & (self.codes == BLANK)
+        rows, columns = np.nonzero(
+            sliding_window_view(is_clear, min(len(text), self.width), axis=1).all(axis=2)
+        )
+        if len(rows) and len(text) <= self.width:
+            middle = np.argmin(np.abs(rows - rows.mean()) * DOTS_ACROSS + np.abs(columns - columns.mean()))
+            self.labels.append(ContourLabel(int(columns[middle]), int(rows[middle]), text))
 
     def _place_label(self, text: str, contour: Flags, taken: Flags) -> None:
         """As far up and right as there is room, so that the labels line up."""
@@ -158,7 +176,8 @@ class Relief:
 
 
 def _are_inside(places: Floats) -> Flags:
-    return np.asarray(((places >= 0) & (places <= 1)).all(axis=-1))
+    is_within = (places >= 0) & (places <= 1)
+    return np.asarray(is_within[..., 0] & is_within[..., 1])
 
 
 @np.errstate(all="ignore")

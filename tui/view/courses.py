@@ -23,12 +23,15 @@ class Course(NamedTuple):
         timeline = self.timeline
         sampler = earlier.sampler if earlier else Sampler(timeline, self.name)
         key = (timeline, self.name, Sampler.marks(self.last))
+        request = Request(
+            self.role, key, 0.0, lambda: _Sampled(sampler, sampler.band(timeline.reach(self.last)))
+        )
+        if figures.get(request):  # most paints need no new sample, and the estimate itself takes time
+            return request
         seconds = sampler.seconds(self.last)
         if timeline.reached < self.last:
             seconds += timeline.seconds_to(self.last)
-        return Request(
-            self.role, key, seconds, lambda: _Sampled(sampler, sampler.band(timeline.reach(self.last)))
-        )
+        return request._replace(seconds=seconds)
 
     def so_far(self, figures: Arrived) -> Band | None:
         sampled = self._latest(figures)

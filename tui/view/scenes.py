@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from deltastep.engine.analysis.landscape import Landscape, Window, landscape, seconds_for_landscape
+from deltastep.engine.analysis.slices import has_same_shape, holds_the_same, partner_of
 from deltastep.engine.analysis.tracks import (
     Outlook,
     Track,
-    moves_others,
     outlook,
     seconds_for_outlook,
     seconds_for_track,
     track,
 )
-from deltastep.engine.facade import Parameter, Scenario, Snapshot, Timeline, scenario_after
+from deltastep.engine.facade import Parameter, Scenario, Timeline, scenario_after
 
 from .figures import Request
 from .view import View
@@ -38,69 +38,9 @@ def axes_of(view: View) -> tuple[Parameter, ...]:
     pinned = view.selection.axis
     if pinned is not None:
         return (selected,) if pinned == selected else (selected, pinned)
-    partner = _partner(view, selected)
+    partner = partner_of(view.layout, selected)
     # In a fixed order, so that selecting the partner does not turn the picture over.
     return tuple(sorted([selected, partner], key=lambda each: each.number)) if partner else (selected,)
-
-
-def _partner(view: View, selected: Parameter) -> Parameter | None:
-    """A parameter that learns: of the same unit if possible, as those two shape one valley."""
-    layout = view.layout
-    unit = selected.unit or 0
-    inputs = len(layout.blocks[selected.layer].sources)
-    # Weights pair off with a neighbour: the first with the second, the third with the fourth.
-    neighbour = 0 if selected.source is None else selected.source ^ 1
-    near = [layout.bias(selected.layer, unit)]
-    if neighbour < inputs:
-        near.insert(0, layout.weight(selected.layer, unit, neighbour))
-    for parameter in filter(None, near):
-        if parameter != selected and layout.free[parameter.at]:
-            return parameter
-    free = np.flatnonzero(layout.free[layout.places])[:2].tolist()
-    return next((layout.parameter(number) for number in free if number != selected.number), None)
-
-
-def has_same_shape(scenario: Scenario, other: Scenario) -> bool:
-    """Whether a parameter's name means the same in both."""
-
-    def shape(of: Scenario) -> list[object]:
-        blocks = of.layout.blocks
-        return [(len(each.sources), each.units, each.biases, each.layer.threshold) for each in blocks]
-
-    return shape(scenario) == shape(other)
-
-
-def has_same_loss(scenario: Scenario, other: Scenario) -> bool:
-    """Whether two networks of one shape have the same loss at the same parameters."""
-
-    def recipe(of: Scenario) -> list[object]:
-        train = of.train
-        penalty = [train.decay_in_gradient(is_bias) for is_bias in (False, True)] + [train.l1]
-        summed = of.batch if train.reduce == "sum" and any(penalty) else 1
-        return [train.loss, penalty, summed, [(layer.activation, layer.gain) for layer in of.layers]]
-
-    pairs = ((scenario.data.x, other.data.x), (scenario.data.targets, other.data.targets))
-    return recipe(scenario) == recipe(other) and all(
-        mine is theirs or np.array_equal(mine, theirs) for mine, theirs in pairs
-    )
-
-
-def _holds_the_same(found: Landscape, network: Snapshot) -> bool:
-    """Whether this network's other parameters are those at which the landscape was cut."""
-    differs = found.weights != network.weights
-    for parameter in found.parameters:
-        differs[network.layout.copies(parameter)] = False
-    return not differs.any()
-
-
-def lies_on(found: Landscape, scenario: Scenario, timeline: Timeline, last: int) -> bool:
-    """Whether the landscape gives this run's true loss all along its path. If not, the path is a shadow."""
-    if moves_others(timeline.scenario, found.parameters):
-        return False
-    eras = [era for era in timeline.eras.all if era.after <= last]
-    if not all(has_same_loss(scenario, era.scenario) for era in eras):
-        return False
-    return _holds_the_same(found, timeline[0].after)
 
 
 def _towards_equal_scales(window: Window, aspect: float) -> Window:
@@ -151,7 +91,7 @@ class Survey:
         if not earlier or earlier.scenario is not scenario_after(view.timeline, view.last_whole):
             return None
         found = earlier.landscape
-        return found if found.window == window and _holds_the_same(found, view.network) else None
+        return found if found.window == window and holds_the_same(found, view.network) else None
 
     def _seconds(self) -> float:
         view = self.view
