@@ -12,6 +12,7 @@ from ..run.timeline import Timeline
 from .claims import Claims, Source
 from .literals import with_whole_arrays
 from .logs import PART_CELLS, Log
+from .matrix_pages import as_statements, is_in_matrices
 from .pages import COMMENTS, Page, is_statement
 from .sheets import SheetMaker
 
@@ -53,6 +54,9 @@ def sheets_in(lines: Iterable[str], file: str, timeline: Timeline, at: int = 1) 
     if _opens_an_object(first):
         maker = SheetMaker(Source(file, "json"), timeline.scenario)
         yield from Log(maker, at).read_json(chain(head, rest))
+    elif is_in_matrices(content):
+        maker = SheetMaker(Source(file, "typed"), timeline.scenario)
+        yield from Page(maker, at).read(as_statements(chain(head, rest), timeline.layout))
     elif _is_table([line for _, line in with_whole_arrays(enumerate(content))]):
         if re.fullmatch(r"[^,;]* unchanged", first):
             head = [_REASONS.sub("", line) for line in head]

@@ -265,7 +265,7 @@ def _as_before(weight: Quantity) -> Quantity:
     return weight.as_kind("before", f"old {weight.name}")
 
 
-def _without_latex(line: str) -> str:
+def without_latex(line: str) -> str:
     if re.search(r"[\\$&{]|\*\*", line):
         for pattern, plain in _LATEX:
             line = re.sub(pattern, plain, line).strip()
@@ -276,7 +276,7 @@ def _joined(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     """Each line with its number. One that starts with = goes on from the line above."""
     start = 0
     whole = ""
-    plain = (_without_latex(" ".join(typed.translate(PLAIN_SIGNS).split())) for typed in lines)
+    plain = (without_latex(" ".join(typed.translate(PLAIN_SIGNS).split())) for typed in lines)
     for number, line in with_whole_arrays(enumerate(plain, 1)):
         if line.startswith(("=", "≈")) and whole:
             whole += f" {line}"

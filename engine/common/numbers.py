@@ -21,6 +21,7 @@ _NOT_FINITE = re.compile(r"[-+]?\.?(?:nan|inf|infinity|∞)", re.IGNORECASE)
 _SMALL_TO_SHOW = Decimal("0.001")
 _SMALL_AMONG_MANY_DECIMALS = Decimal("0.0001")
 _MANY_DECIMALS = 6
+_SURE_DIGITS = 15  # of a float
 _LARGE_TO_SHOW = 10**6
 _LARGE_IN_PROSE = 1e7
 _BINARY_ROUNDING = 1.2e-15  # as a share: a few units in a float's last place
@@ -92,6 +93,18 @@ def as_decimal(value: float) -> Decimal:
     return Decimal(repr(float(value)))
 
 
+def _without_noise(value: float, decimals: int) -> Decimal:
+    """A computed 0.39249999999999996 is a student's 0.3925, and must round as that does."""
+    is_past_the_last_digit = decimals < _SURE_DIGITS - 2
+    return Decimal(f"{value:.{_SURE_DIGITS}g}") if is_past_the_last_digit else as_decimal(value)
+
+
+@lru_cache(maxsize=8192)
+def as_shown(value: float, decimals: int) -> Decimal:
+    """The number that `show` prints."""
+    return rounded(_without_noise(value, decimals), decimals)
+
+
 @lru_cache(maxsize=8192)  # each paint asks for mostly the same ones
 def show(value: float, decimals: int = 9, *, signed: bool = False) -> str:
     """A number for reading. Zeros at the end are dropped only where nothing was rounded away.
@@ -109,9 +122,8 @@ def show(value: float, decimals: int = 9, *, signed: bool = False) -> str:
 def _digits(size: float, decimals: int) -> str:
     if not math.isfinite(size):
         return "NaN" if math.isnan(size) else "∞"
-    exact = as_decimal(size)
-    shown = rounded(exact, decimals)
-    if _has_exponent(exact, decimals):
+    shown = as_shown(size, decimals)
+    if _has_exponent(_without_noise(size, decimals), decimals):
         digits, power = f"{shown:.{max(decimals - 3, 1)}e}".split("e")
         exponent = f"e{int(power)}"
     else:

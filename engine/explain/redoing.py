@@ -3,14 +3,14 @@
 import math
 import operator
 from collections.abc import Callable
-from decimal import Context, Decimal, localcontext
-from functools import lru_cache, reduce
+from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from ..common.formulas import FUNCTIONS
-from ..common.numbers import as_decimal, rounded
+from ..common.numbers import as_decimal, as_shown
 from ..kernel.activations import ACTIVATIONS
 from .declared import term_of
 from .terms import Known, Matrix, Operation, Style, Term
@@ -49,37 +49,38 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-def relation(term: Term, result: Known | Matrix, style: Style) -> str:
-    """= if the printed numbers give the printed result, to its last digit."""
+def relation(term: Term, result: Known | Matrix, style: Style, decimals: int | None = None) -> str:
+    """= if the printed numbers give the printed result, which may have `decimals` of its own."""
+    decimals = decimals or style.decimals
     wanted = np.ravel(result.cells).tolist() if isinstance(result, Matrix) else [result.value]
     if not all(map(math.isfinite, wanted)) or _is_a_threshold(term):
         return EQUALS  # rounding changes neither an overflow nor the sign of a net
     try:
         with localcontext(_CALCULATOR):
             redone = np.ravel(_value(term, style)).tolist()
-            agrees = [rounded(each, style.decimals) for each in redone] == [
-                _printed(each, style.decimals) for each in wanted
-            ]
+            agrees = all(
+                _rounds_to(own, as_shown(each, decimals)) for own, each in zip(redone, wanted, strict=True)
+            )
     except ArithmeticError:  # such as 1 / (1 − 1.00)
         return ROUGHLY
     return EQUALS if agrees else ROUGHLY
+
+
+def _rounds_to(value: Decimal, printed: Decimal) -> bool:
+    """A printed 0 is exact."""
+    return value.quantize(printed, ROUND_HALF_UP) == printed if printed else not value
 
 
 def _is_a_threshold(term: Term) -> bool:
     return isinstance(term, Operation) and term.kind in ACTIVATIONS and ACTIVATIONS[term.kind].is_threshold
 
 
-@lru_cache(maxsize=8192)
-def _printed(value: float, decimals: int) -> Decimal:
-    return rounded(as_decimal(value), decimals)
-
-
 def _value(term: Term, style: Style) -> Any:
     """A Decimal, or an array of them."""
     if isinstance(term, Known):
-        return _printed(term.value, style.decimals_of(term))
+        return as_shown(term.value, style.decimals_of(term))
     if isinstance(term, Matrix):
-        return np.array([[_printed(cell, style.decimals) for cell in row] for row in term.cells.tolist()])
+        return np.array([[as_shown(cell, style.decimals) for cell in row] for row in term.cells.tolist()])
     if term.kind == "×" and any(map(style.is_noise, term.operands)):
         raise ArithmeticError("A factor's digits are not printed.")
     return _apply(term.kind, [_value(operand, style) for operand in term.operands])

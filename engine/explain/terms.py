@@ -44,7 +44,7 @@ def symbol(name: str) -> Symbol:
         latex = f"{match[1]}_{{{match[2]}}}"
     elif name == "theta":
         latex = r"\theta"
-    elif re.fullmatch("[a-zE]", name):
+    elif re.fullmatch("[a-zEL]", name):
         latex = name
     else:
         latex = latex_text(name)
@@ -209,7 +209,9 @@ class Style:
                 yield from self.pieces(term, _IN_SUM, leading=False)
 
     def _product(self, sign: str, factors: tuple[Term, ...], leading: bool) -> Iterator[Piece]:
-        yield from self.pieces(factors[0], _IN_PRODUCT, leading, in_product=True)
+        first = factors[0]
+        is_mixed = sign == "⊙" and isinstance(first, Operation) and first.kind == "·"  # neither binds tighter
+        yield from self.pieces(first, _IN_POWER if is_mixed else _IN_PRODUCT, leading, in_product=True)
         for factor in factors[1:]:
             yield Piece(_PRODUCTS[sign] if self.latex else f" {sign} ")
             yield from self.pieces(factor, _IN_PRODUCT, leading=False, in_product=True)

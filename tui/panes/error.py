@@ -1,7 +1,5 @@
 """The outputs against their targets, and the loss before and after the update."""
 
-from dataclasses import replace
-
 import numpy as np
 from rich.cells import cell_len
 
@@ -84,8 +82,8 @@ def _first_to_fit(formulas: list[str], room: int) -> str:
     return next((formula for formula in formulas if cell_len(formula) <= room), "")
 
 
-def _sign(formula: Term, result: float, decimals: int, noise: float = 0.0) -> str:
-    return relation(formula, Known(result), Style(numbers=True, decimals=decimals, noise=noise))
+def _sign(formula: Term, result: float, decimals: int) -> str:
+    return relation(formula, Known(result), Style(numbers=True, decimals=decimals))
 
 
 def _difference(target: float, out: float) -> Term:
@@ -101,8 +99,7 @@ def _net_line(view: View, label: str, room: int, result: Span) -> Line:
             style = Style(numbers=True, decimals=decimals, noise=noise_of(view))
             formula = style.write(net.right).replace(" × ", "×")
             if cell_len(formula) <= room:
-                is_shortened = style.write(net.right) != replace(style, decimals=view.digits).write(net.right)
-                sign = "≈" if is_shortened else _sign(net.right, net.result, view.digits, style.noise)
+                sign = relation(net.right, net.value, style, view.digits)
                 return _line(label, formula, room, result, sign)
     layer = view.scenario.layers[-1]
     words = "Σ weight × input"

@@ -33,7 +33,10 @@ from ..render.drawing import (
 from ..view.clicks import Select
 from ..view.figures import INSTANT
 from ..view.view import View
+from .used import parameters_in_use
 
+USED = "•"  # beside a parameter of the present formula
+USED_STYLE = "accent bold"
 LAYERS_MEASURED = 9
 # Columns
 MARK_WIDTH = 2
@@ -81,6 +84,7 @@ class WeightLines:
         self.largest_delta = largest_delta(view.update)
         has_shares = view.scenario.batch > 1 and not view.is_forward_only
         self.is_adding = has_shares and not view.is_whole and not view.knows("batch_loss")
+        self.used = parameters_in_use(view)
         self.edited = parameters_set_after(view.timeline, view.update.number) if view.is_whole else {}
 
     def headings(self) -> list[tuple[int, str]]:
@@ -96,16 +100,33 @@ class WeightLines:
     def _sum_heading(self) -> str:
         return "grad so far" if self.number_width > len("grad so far") else "so far"
 
+    def is_used(self, parameter: Parameter) -> bool:
+        return any(parameter.number in numbers for numbers in self.used)
+
     def line(self, parameter: Parameter) -> Line:
         selection = self.view.selection
         is_selected = parameter == selection.parameter
         before = self._number(self.update.start_value(parameter))
-        line = [Span("▶ " if is_selected else "  ", "accent"), *self._label(parameter)]
-        line.append(Span(before, "dim" if self.update.number else ""))
+        is_used = self.is_used(parameter)
+        label = self._label(parameter)
+        if is_used:
+            label[0] = label[0]._replace(style=USED_STYLE)
+        line = [
+            Span("▶" if is_selected else " ", "accent"),
+            Span(USED if is_used else " ", USED_STYLE),
+            *label,
+        ]
+        before_style = "dim" if self.update.number else ""
+        # The pass after the update reads the new values.
+        reads_after = bool(self.view.step and self.view.step.kind == "again")
+        line.append(Span(before, USED_STYLE if is_used and not reads_after else before_style))
         if self.view.has_moved(parameter):
             line += [
                 self._signed(self.update[f"delta_{parameter.name}"]),
-                Span(self._number(self.update[parameter.name]) + " "),
+                Span(
+                    self._number(self.update[parameter.name]) + " ",
+                    USED_STYLE if is_used and reads_after else "",
+                ),
             ]
         elif self.update.number:
             line += self._to_come(parameter)

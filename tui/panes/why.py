@@ -4,17 +4,21 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from deltastep.engine.common.numbers import show
+from deltastep.engine.explain.by_layer import LayerExplainer
 from deltastep.engine.facade import Calculation, Explainer, Parameter, Unit, follows_delta_rule
 
 from ..render.drawing import PENDING, Drawing, Line, Span, cut, more, paragraph, width_of, window
 from ..view.figures import Request
 from ..view.view import View
 from .equations import equation_lines, is_first_lesson, result_lines
+from .matrices import calculation_lines
 
-HINT = "After each update this shows the arithmetic for the selected weight. ↑ and ↓ select another."
 QUICK_KINDS = ("net", "out", "error", "signal")  # they need no pass over the batch
 ESTIMATE_PASSES = 5  # that finite differences take
 ROOM_FOR_EARLIER = 4  # lines
+LINES_FOR_UNITS = 4
+MOST_LINES_FOR_MATRICES = 20
+SECONDS_A_WEIGHT = 1e-7  # for a layer's arrays under any optimiser
 
 
 class _Worked(NamedTuple):
@@ -58,32 +62,70 @@ def _calculations(view: View) -> Request[list[Calculation]]:
     return Request("why", (view.key, step or subject, view.shows_derivatives), seconds, explain)
 
 
+def _by_layer(view: View, width: int, height: int) -> Request[tuple[str, list[Line]]]:
+    """The title and the lines, in matrix notation."""
+    step = view.step
+    subject = _subject(view)
+
+    def explain() -> tuple[str, list[Line]]:
+        explainer = LayerExplainer(view.update, derivatives=not is_first_lesson(view))
+        title = f"Why {subject.name}: layer {subject.layer + 1}"
+        if step:
+            calculations = [explainer.explain(step)]
+            title = calculations[0].title
+        elif isinstance(subject, Unit):
+            calculations = explainer.unit(subject, view.place_in_batch)
+        else:
+            calculations = explainer.parameter(subject)
+        return title, calculation_lines(calculations, width, height, view.digits)
+
+    seconds = 0.0
+    if step is None or step.kind not in QUICK_KINDS:
+        seconds = view.seconds_for(len(view.update.rows)) + view.layout.weights * SECONDS_A_WEIGHT
+    key = (view.key, step or subject, view.shows_derivatives, view.digits, width, height)
+    return Request("why by layer", key, seconds, explain)
+
+
+def wanted_lines(view: View) -> int:
+    """For two equations, each with its formula above its matrices. It is the same at every step."""
+    if view.notation != "matrix":
+        return LINES_FOR_UNITS
+    tallest = max(len(view.layout.inputs), *(block.units for block in view.layout.blocks))
+    return min(2 * (tallest + 1) + tallest, MOST_LINES_FOR_MATRICES)
+
+
 def needs(view: View, width: int, height: int) -> Iterator[Request[Any]]:
     if view.update.number:
-        yield _calculations(view)
+        yield _by_layer(view, width, height) if view.notation == "matrix" else _calculations(view)
 
 
 def draw(view: View, width: int, height: int) -> Drawing:
-    if not view.update.number:
-        return Drawing("Why", paragraph(HINT, width))
     selection = view.selection
     subject = _subject(view)
     title = f"Why {subject.name}"
-    calculations = view.figures.get(_calculations(view))
-    if calculations is None:
+    lines = None
+    if view.notation == "matrix":
+        if arrived := view.figures.get(_by_layer(view, width, height)):
+            title, lines = arrived
+            lines = _claim(view, width) + lines
+    elif calculations := view.figures.get(_calculations(view)):
+        title = calculations[0].title if view.step else title
+        lines = _in_units(view, calculations, width, height)
+    if lines is None:
         return Drawing(title, [[PENDING]])
-    if view.step:
-        title = calculations[0].title
-        lines = _of_step(view, calculations[0], width, height)
-    elif isinstance(subject, Unit):
-        lines = _joined([_worked(view, each, width).lines for each in calculations])
-    else:
-        lines = _of_parameter(view, calculations, width, height)
     shown = window(len(lines), height, selection.scrolls.get("why", 0))
     corner = more(shown, len(lines))
     if corner and selection.focus != "why":
         corner += " (Tab)"
     return Drawing(title, lines[shown.start : shown.stop], corner=corner, scroll=shown.start)
+
+
+def _in_units(view: View, calculations: list[Calculation], width: int, height: int) -> list[Line]:
+    if view.step:
+        return _of_step(view, calculations[0], width, height)
+    if isinstance(_subject(view), Unit):
+        return _joined([_worked(view, each, width).lines for each in calculations])
+    return _of_parameter(view, calculations, width, height)
 
 
 def _of_step(view: View, calculation: Calculation, width: int, height: int) -> list[Line]:
