@@ -119,12 +119,21 @@ class _Column:
                 lines = min(lines, pane.wanted_lines(self.view) + self.frame.lines)
             shown = self._beside_corner(picture) if covers_the_bottom else picture
             return down((top, upper), (lines, shown), (height - top - lines, lower))
-        extra = self._pair(extras[0], extras[1], self.width // 2) if len(extras) > 1 else "".join(extras)
+        extra = self._together(extras, spare) if len(extras) > 1 else "".join(extras)
         return down((top, upper), (middle, pane_at(Place.MIDDLE).name), (bottom, lower), (spare, extra))
 
     @property
     def _has_matrices(self) -> bool:
         return self.view.notation == "matrix" and self.view.update.number > 0
+
+    def _together(self, extras: list[str], height: int) -> Split:
+        """A pane of few lines stands above the other, and otherwise beside it."""
+        first, second = extras
+        wanted_lines = PANES[first].wanted_lines
+        lines = wanted_lines(self.view) + self.frame.lines if wanted_lines else height
+        if 2 * lines <= height:
+            return down((lines, first), (height - lines, second))
+        return self._pair(first, second, self.width // 2)
 
     def _pair(self, first: str, second: str, second_width: int) -> Split:
         """Panes without boxes get a gap, which comes out of the second's width."""

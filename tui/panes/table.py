@@ -171,6 +171,9 @@ _DECLARED = (
         gradients.needs,
         key="z",
         help="Gradient sizes by layer",
+        is_at_the_side=lambda view: (
+            gradients.has_something_to_show(view) and not prediction_map.is_worth_showing(view)
+        ),
         fills_spare_room=gradients.has_something_to_show,
         wanted_lines=lambda view: gradients.wanted_size(view)[1],
     ),
