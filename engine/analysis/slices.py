@@ -66,7 +66,8 @@ def lies_on(found: Landscape, scenario: Scenario, timeline: Timeline, last: int)
     eras = [era for era in timeline.eras.all if era.after <= last]
     if not all(has_same_loss(scenario, era.scenario) for era in eras):
         return False
-    return holds_the_same(found, timeline[0].after)
+    has_others = timeline.layout.parameter_count > len(found.parameters)
+    return not has_others or holds_the_same(found, timeline[0].after)
 
 
 def held_values(found: Landscape, layout: Layout) -> dict[str, float]:

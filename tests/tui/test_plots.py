@@ -191,7 +191,7 @@ def test_a_full_batch_that_alternates_is_a_band_however_long_the_run():
 
 
 def test_the_history_names_a_swing_and_only_a_swing():
-    assert "swings from −0.0263 to" in drawn(history, Driver("xor-failure").at(8000))[0]
+    assert "swings from −0.0263 to about 0" in drawn(history, Driver("xor-failure").at(8000))[0]
     for number in (3, 40, 700, 10_000):
         assert "swings" not in drawn(history, Driver("mazur").at(number))[0]
 

@@ -16,6 +16,7 @@ from ..view.runs import Run
 from ..view.view import View
 from .run_marks import last_of, legend, legend_lines, mark_of
 
+NOISE = 1e-9  # an end of a swing that is this small beside its size is what rounding left of 0
 STRETCHES = 64  # a run has at least this many samples, so a stretch holds two
 
 
@@ -45,7 +46,9 @@ def draw(view: View, width: int, height: int) -> Drawing:
     plot = Plot(arrived, (0, max(view.last_whole, FEWEST_UPDATES)), width, height - len(keys))
     remarks = []
     if swing := _swing(view, series[0]):  # it may be too thin to see beside the whole run
-        low, high = end_labels(*swing, width)
+        noise = NOISE * (swing[1] - swing[0])
+        labels = zip(swing, end_labels(*swing, width), strict=True)
+        low, high = ("about 0" if 0 < abs(value) < noise else label for value, label in labels)
         remarks.append(f"now swings from {low} to {high}")
     if plot.is_anyone_off_scale:
         remarks.append("a run is off the scale")

@@ -26,7 +26,7 @@ LEAST_WIDTH = 24
 LEAST_HEIGHT = 7
 ROOMY_FROM = 12  # lines, from which the notes and the legend may each take two
 SHADOW_SPACING = 4  # dots
-MOST_JOINED = 200  # older steps are drawn as points, as their lines would fill the valley
+MOST_JOINED = 128  # at each end of a path; the steps between are points, as their lines would fill the valley
 CURVE_POINTS = 161
 STEP_STYLE = "text bold"
 # By the side of the window that a point lies beyond: [below, level, above][left, level, right].
@@ -93,6 +93,11 @@ def _ground(found: Landscape, width: int, height: int) -> Ground:
     return Ground(found.resampled((across, down)).T[::-1], found.is_stepped)
 
 
+def _joined(steps: Floats) -> Floats:
+    """The first steps, which are the long ones, and the latest."""
+    return np.concatenate([steps[:MOST_JOINED], steps[MOST_JOINED:][-MOST_JOINED:]])
+
+
 class _Picture:
     """Two parameters make a map. One makes a curve, with the loss going up."""
 
@@ -128,7 +133,7 @@ class _Picture:
 
     def draw_path(self, run: Run, is_shadow: bool) -> None:
         track = self._track(run)
-        starts, ends = (self._places(part[-MOST_JOINED:], is_shadow) for part in track.steps())
+        starts, ends = (self._places(_joined(part), is_shadow) for part in track.steps())
         places = self._places(track.points, is_shadow)
         dots = np.concatenate([places, self.relief.along(starts, ends)])
         self.relief.points(dots, run.style, SHADOW_SPACING if is_shadow else 1)
