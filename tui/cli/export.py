@@ -15,8 +15,7 @@ from ..export.films import Film, check_size
 from ..export.shots import first_calculation, lies_after, stretch, whole_updates
 from ..panes.table import PANES
 from ..state.cursor import Position
-from .output import confirm_writing
-from .output import reach, read_scenario, status_line, write
+from .output import confirm_writing, reach, read_scenario, status_line, write
 from .positions import At
 
 MOST_FRAMES = {".html": 1000, ".svg": 200}
