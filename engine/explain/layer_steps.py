@@ -121,6 +121,7 @@ def _rule(update: Update, part: Part) -> list[MatrixEquation]:
         else:  # the kernel keeps no record of it
             arrays = {name: each.cells for name, each in quantities.items() if isinstance(each, Matrix)}
             result = Matrix(evaluate(parsed(formula.text), settings | arrays), name_of(kind))
-        equations.append(MatrixEquation(term_of(formula.text, quantities, settings), result))
+        right = term_of(formula.text, quantities, settings)
+        equations.append(MatrixEquation(right, result, is_minor=kind != "delta"))
         quantities[kind] = result
     return equations

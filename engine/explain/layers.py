@@ -15,6 +15,7 @@ class MatrixEquation:
     right: Term
     result: Matrix | Known  # its symbol stands on the left
     meaning: Symbol | None = None  # as in δ = ∂L/∂z
+    is_minor: bool = False  # such as an optimiser's m and v, which a small pane may put off
 
 
 def dot(left: Term, right: Term) -> Term:

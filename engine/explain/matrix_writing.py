@@ -1,7 +1,8 @@
 """Sets out an equation of matrices: as lines of text with tall brackets, or as LaTeX."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -55,6 +56,9 @@ class MatrixWriter:
     decimals: int
     rows: int = MOST_SHOWN  # at most, with the one that stands for those left out
     columns: int = MOST_SHOWN
+    # A pane tries several ways to set out the same equations.
+    _relations: dict[MatrixEquation, str] = field(default_factory=dict, init=False)
+    _boxed: dict[Matrix, list[str]] = field(default_factory=dict, init=False)
 
     def _shown(self, matrix: Matrix) -> tuple[int, int]:
         rows, columns = (
@@ -78,7 +82,10 @@ class MatrixWriter:
     def _relation(self, equation: MatrixEquation) -> str:
         if self._cut_short(equation):  # what is not printed cannot be redone
             return ROUGHLY
-        return relation(equation.right, equation.result, Style(True, decimals=self.decimals))
+        if equation not in self._relations:
+            style = Style(True, decimals=self.decimals)
+            self._relations[equation] = relation(equation.right, equation.result, style)
+        return self._relations[equation]
 
     def _cells(self, matrix: Matrix, latex: bool) -> list[list[str]]:
         rows, columns = self._shown(matrix)
@@ -124,6 +131,11 @@ class MatrixWriter:
 
     def box(self, matrix: Matrix) -> list[str]:
         """In brackets, with each column's decimal points in line."""
+        if matrix not in self._boxed:
+            self._boxed[matrix] = self._in_brackets(matrix)
+        return self._boxed[matrix]
+
+    def _in_brackets(self, matrix: Matrix) -> list[str]:
         columns = [_in_line(cells) for cells in zip(*self._cells(matrix, latex=False), strict=True)]
         rows = ["  ".join(cells) for cells in zip(*columns, strict=True)]
         if len(rows) == 1:
@@ -141,7 +153,7 @@ class MatrixWriter:
         if equation.right is equation.result:  # a matrix that is only being stated
             head.pop()
         if not numbers or detail is Detail.RESULT:
-            return _flowed([head, self._boxes(EQUALS, result, "result")], width)
+            return _flowed([*_wrapped(head, width), self._boxes(EQUALS, result, "result")], width)
         groups = _at_each_term(self._boxes(EQUALS, numbers, "numbers"), width)
         groups.append(self._boxes(self._relation(equation), result, "result"))
         if detail is Detail.COMPACT and sum(map(_width, [head, *groups])) <= width:
@@ -150,7 +162,7 @@ class MatrixWriter:
         indent = _Box(
             [" " * (head[0].width if head[0].width <= spare else min(head[0].width, _INDENT))], "formula"
         )
-        return _flowed([head], width) + _flowed([[indent, *groups[0]], *groups[1:]], width)
+        return _flowed(_wrapped(head, width), width) + _flowed([[indent, *groups[0]], *groups[1:]], width)
 
     def _boxes(self, sign: str, pieces: list[Piece], role: str) -> list[_Box]:
         boxes = [_Box(self.box(each.matrix) if each.matrix else [each.text], role) for each in pieces]
@@ -160,11 +172,23 @@ class MatrixWriter:
 def _in_line(cells: tuple[str, ...]) -> list[str]:
     wholes = [len(cell.partition(".")[0].partition("e")[0]) for cell in cells]
     shifted = [" " * (max(wholes) - whole) + cell for cell, whole in zip(cells, wholes, strict=True)]
-    return [cell.ljust(max(map(len, shifted))) for cell in shifted]
+    width = max(map(len, shifted))
+    return [cell.ljust(width) for cell in shifted]
 
 
 def _width(boxes: list[_Box]) -> int:
     return sum(box.width for box in boxes)
+
+
+def _wrapped(head: list[_Box], width: int) -> list[list[_Box]]:
+    """A name and its formula, in groups that let a long formula break before a sum's sign."""
+    if _width(head) <= width or len(head) == 1:
+        return [head]
+    name, formula = head
+    first, *later = (
+        _Box([text], formula.role) for text in re.split(r"(?= [−+] (?![^(]*\)))", formula.lines[0])
+    )
+    return [[name, first], *([box] for box in later)]
 
 
 def _at_each_term(boxes: list[_Box], width: int) -> list[list[_Box]]:

@@ -81,8 +81,8 @@ def _value(term: Term, style: Style) -> Any:
         return as_shown(term.value, style.decimals_of(term))
     if isinstance(term, Matrix):
         return np.array([[as_shown(cell, style.decimals) for cell in row] for row in term.cells.tolist()])
-    if term.kind == "×" and any(map(style.is_noise, term.operands)):
-        raise ArithmeticError("A factor's digits are not printed.")
+    if any(map(style.is_noise, term.operands)):
+        raise ArithmeticError("A number's digits are not printed.")
     return _apply(term.kind, [_value(operand, style) for operand in term.operands])
 
 

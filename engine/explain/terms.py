@@ -10,7 +10,7 @@ from ..common.arrays import Floats
 from ..common.numbers import MINUS, show
 
 MOST_TERMS = 12
-NEARLY_ZERO = "0.000…"  # stands for what only the computer's rounding keeps from being 0
+NEARLY_ZERO = "(≈0)"  # stands for what only the computer's rounding keeps from being 0
 _SETTING_DECIMALS = 4  # as in β2 = 0.9999, which would make no sense as 1.00
 # How tightly the surroundings hold a term. One that holds together less tightly gets brackets.
 _LOOSE, _IN_SUM, _IN_PRODUCT, _IN_DIVISOR, _IN_POWER = range(5)
@@ -140,7 +140,7 @@ class Style:
     numbers: bool
     latex: bool = False
     decimals: int = 9
-    noise: float = 0.0  # a factor below this is written as nearly zero
+    noise: float = 0.0  # in a sum or a product, less than this is written as nearly zero
 
     def write(self, term: Term) -> str:
         return "".join(piece.text for piece in self.pieces(term))
@@ -166,7 +166,7 @@ class Style:
             name = term.symbol.latex if self.latex else term.symbol.text
             yield Piece(name, matrix=term if self.numbers else None)
             return
-        if self.numbers and in_product and self.is_noise(term):
+        if self.numbers and binding != _LOOSE and self.is_noise(term):
             yield Piece(NEARLY_ZERO)
             return
         if isinstance(term, Known):

@@ -37,7 +37,7 @@ def assert_numbers_give_result(numbers, result):
 
 
 def printed_equations(update):
-    text = re.sub(r"\n +=", " =", "\n".join(worked_solution(update)))
+    text = re.sub(r"\n +=", " =", "\n".join(worked_solution(update)).replace(" ≈ ", " = "))
     return [line.split(" = ") for line in text.splitlines() if line.startswith("  ") and " = " in line]
 
 

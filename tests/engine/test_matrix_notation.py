@@ -40,8 +40,9 @@ def test_check_reads_what_explain_prints_at_any_digits(folder, seed, notation):
     options = ["--digits", seed // 4 + 1, "--notation", notation, "--format", ["text", "markdown"][seed % 2]]
     page = command("explain", "s.json", "--at", seed % 3 + 1, "--to", 3, *options).out
     result = checked(folder, page)
-    # One or two decimals may not show that a weight moved.
-    assert result.code == 0 or (seed < 8 and result.out.startswith("Inconclusive")), result
+    # One or two decimals may not show that a weight moved, and a softmax's shared bias moves only by noise.
+    may_be_unsure = seed < 8 or "cannot be told from 0" in result.out
+    assert result.code == 0 or (may_be_unsure and result.out.startswith("Inconclusive")), result
 
 
 @pytest.mark.parametrize("style", ["text", "markdown"])

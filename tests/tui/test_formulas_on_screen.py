@@ -72,7 +72,8 @@ def test_derivatives_come_when_asked_for():
 
 def test_noise_is_no_factor_and_is_not_called_zero():
     text = "\n".join(drawn(why, standing("linear-neuron", 8000)))
-    assert "= 0.05 × 0.000… × 1 ≈ 1.110223e-16" in text
+    assert "= 0.05 × (≈0) × 1 ≈ 1.110223e-16" in text
+    assert "2.000000000 + (≈0) ≈ 2.000000000" in text
 
 
 @pytest.mark.parametrize("name", ["mazur", "xor-hidden", "softmax"])

@@ -35,7 +35,7 @@ def test_composing_a_page_leaves_the_session_unchanged(name):
     driver = Driver(name).at(1)
     driver.changes.edit("0.5")
     drawn = set()
-    for picture in [None, "map", "network", "history", "try"] * 4:
+    for picture in [None, "try", *(pane.name for pane in PANES.values() if pane.key)] * 3:
         driver.session.go(rng.choice([0, 2, 50]), rng.choice([None, rng.randrange(99)]))
         size = rng.choice([(80, 24), (160, 48)])
         driver.wait().choose(picture=picture)
@@ -65,7 +65,7 @@ def test_a_view_is_frozen_and_does_not_follow_the_session():
 @pytest.mark.parametrize("pane", [pane for pane in PANES.values() if pane.key], ids=lambda pane: pane.name)
 def test_a_panes_key_calls_it_up_and_sends_it_away(pane):
     driver = Driver("xor-hidden").at(1)
-    assert ACTIONS[pane.name].keys == pane.key
+    assert ACTIONS[pane.name].keys.split(",")[0] == pane.key
     for is_shown in (True, False):
         selecting.toggle_picture(driver.session, pane.name)
         assert (pane.name in driver.page().places) == is_shown

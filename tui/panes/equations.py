@@ -23,7 +23,7 @@ def is_first_lesson(view: View) -> bool:
 
 
 def noise_of(view: View) -> float:
-    """The size below which a factor is as good as 0. Tiny data, tiny weights and many digits lower it."""
+    """The size below which a number is as good as 0. Tiny data, tiny weights and many digits lower it."""
     inputs = view.row.section("out")[: len(view.layout.inputs)]
     scales = [float(np.abs(values).max()) or 1.0 for values in (inputs, view.update.weights_before)]
     return min(NOISE * min(1.0, *scales), 10.0**-view.digits)

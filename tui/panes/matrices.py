@@ -1,6 +1,7 @@
 """The Why pane in matrix notation: a layer's calculation, with as much of it as there is room for."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from deltastep.engine.explain.by_layer import LayerCalculation
 from deltastep.engine.explain.layers import MatrixEquation
@@ -22,17 +23,26 @@ def calculation_lines(
     full = _set_out(whole, equations, width, Detail.FULL)
     if _height(full) <= height:
         return _joined(full, height - len(remarks)) + remarks
-    short = MatrixWriter(digits, FEWEST_ROWS, whole.columns)
-    for writer in (whole, short):
-        compact = _set_out(writer, equations, width, Detail.COMPACT)
-        if writer is whole and _height(compact) <= height:
-            return _joined(compact, height - len(remarks)) + remarks
-        results = _set_out(writer, equations, width, Detail.RESULT)
-        for count in range(len(equations), -1, -1):
-            parts = compact[:count] + results[count:]
-            if _height(parts) <= height:
-                return [*_joined(parts, height - len(remarks)), *remarks, *_working(full)]
-    return [*_joined(results, 0), *remarks, *_working(full)]
+    compact = _set_out(whole, equations, width, Detail.COMPACT)
+    if _height(compact) <= height:
+        return _joined(compact, height - len(remarks)) + remarks
+    for parts in _summaries(whole, equations, width):
+        if _height(parts) <= height:
+            break
+    return [*_joined(parts, height - len(remarks)), *remarks, *_working(full)]
+
+
+def _summaries(
+    whole: MatrixWriter, equations: list[MatrixEquation], width: int
+) -> Iterator[list[list[Line]]]:
+    """Ever shorter ones."""
+    short = MatrixWriter(whole.decimals, FEWEST_ROWS, whole.columns)
+    main = [equation for equation in equations if not equation.is_minor]
+    for chosen, writer in product((equations, main), (whole, short)):
+        compact = _set_out(writer, chosen, width, Detail.COMPACT)
+        results = _set_out(writer, chosen, width, Detail.RESULT)
+        for count in range(len(chosen), -1, -1):
+            yield compact[:count] + results[count:]
 
 
 def _height(parts: list[list[Line]]) -> int:

@@ -1,12 +1,13 @@
 """Which parameters stand in the formula that the Why pane shows."""
 
+from deltastep.engine.explain.terms import shown_of
 from deltastep.engine.facade import PARAMETER_KINDS, Layout, Step
 
 from ..view.view import View
 
 FORWARD_KINDS = ("net", "again")
 
-# Parameters' numbers. There may be millions, so they are ranges.
+# Parameters' numbers, those that the formula names first. There may be millions, so they are ranges.
 Used = list[range]
 
 
@@ -42,7 +43,9 @@ def _by_unit(layout: Layout, step: Step, is_batch: bool) -> Used:
         count = len(block.sources)
         weights = block.parameters[step.place * count : (step.place + 1) * count]
         bias = layout.bias(step.layer, step.place)
-        return [weights, range(bias.number, bias.number + 1)] if bias else [weights]
+        named = len(shown_of(count))  # a long sum names only its first weights, and its bias
+        biases = [range(bias.number, bias.number + 1)] if bias else []
+        return [weights[:named], *biases, weights[named:]]
     if step.kind == "signal":
         return _leaving(layout, step.layer, step.place)
     if step.kind not in PARAMETER_KINDS:

@@ -59,7 +59,7 @@ def draw(view: View, width: int, height: int) -> Drawing:
 def _moved_to(used: list[int], shown: range, count: int) -> range:
     """Just far enough to hold the last of them, but never past the first."""
     height = len(shown)
-    return window(count, height, window(count, height, shown.start, used[-1]).start, used[0])
+    return window(count, height, window(count, height, shown.start, max(used)).start, min(used))
 
 
 def _gathered(used: list[int], selected: int | None, shown: range) -> list[int]:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from deltastep.engine.common.numbers import show
 from deltastep.engine.explain.by_layer import LayerExplainer
+from deltastep.engine.explain.matrix_writing import MOST_SHOWN
 from deltastep.engine.facade import Calculation, Explainer, Parameter, Unit, follows_delta_rule
 
 from ..render.drawing import PENDING, Drawing, Line, Span, cut, more, paragraph, width_of, window
@@ -19,6 +20,7 @@ ROOM_FOR_EARLIER = 4  # lines
 LINES_FOR_UNITS = 4
 MOST_LINES_FOR_MATRICES = 20
 SECONDS_A_WEIGHT = 1e-7  # for a layer's arrays under any optimiser
+SECONDS_A_CELL = 5e-5  # to redo and set out one number of a result
 
 
 class _Worked(NamedTuple):
@@ -79,9 +81,12 @@ def _by_layer(view: View, width: int, height: int) -> Request[tuple[str, list[Li
             calculations = explainer.parameter(subject)
         return title, calculation_lines(calculations, width, height, view.digits)
 
+    block = view.layout.blocks[step.layer if step else subject.layer]
+    cells = min(block.units, MOST_SHOWN) * min(len(block.sources), MOST_SHOWN)
     seconds = 0.0
     if step is None or step.kind not in QUICK_KINDS:
         seconds = view.seconds_for(len(view.update.rows)) + view.layout.weights * SECONDS_A_WEIGHT
+        seconds += cells * (len(view.update.scenario.train.rule.formulas) + 1) * SECONDS_A_CELL
     key = (view.key, step or subject, view.shows_derivatives, view.digits, width, height)
     return Request("why by layer", key, seconds, explain)
 
