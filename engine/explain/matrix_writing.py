@@ -185,9 +185,7 @@ def _wrapped(head: list[_Box], width: int) -> list[list[_Box]]:
     if _width(head) <= width or len(head) == 1:
         return [head]
     name, formula = head
-    first, *later = (
-        _Box([text], formula.role) for text in re.split(r"(?= [−+] (?![^(]*\)))", formula.lines[0])
-    )
+    first, *later = (_Box([text], formula.role) for text in re.split(r"(?= [−+] )", formula.lines[0]))
     return [[name, first], *([box] for box in later)]
 
 

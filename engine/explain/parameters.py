@@ -31,6 +31,7 @@ from .terms import (
 )
 from .units import ONE, Row
 
+_NOISE = 1e-12  # beside numbers near 1, less than this is what the computer's rounding has left
 _M_IN_WORDS = "m, the mean of its earlier gradients,"
 
 
@@ -117,6 +118,13 @@ def follows_delta_rule(update: Update) -> bool:
     if not (is_direct and has_the_error_as_pull):
         return False
     return is_plain and has_one_term
+
+
+def noise_of(update: Update, digits: int) -> float:
+    """The size below which a number is as good as 0. Tiny data, tiny weights and many digits lower it."""
+    inputs = update.section("out")[: len(update.layout.inputs)]
+    scales = [float(np.abs(values).max()) or 1.0 for values in (inputs, update.weights_before)]
+    return min(_NOISE * min(1.0, *scales), 10.0**-digits)
 
 
 def rule(update: Update, row: Row, parameter: Parameter) -> dict[str, Equation]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from rich.cells import cell_len
 
 from deltastep.engine.common.numbers import show
 from deltastep.engine.explain.equation import Equation
+from deltastep.engine.explain.parameters import noise_of
 from deltastep.engine.facade import Piece, follows_delta_rule
 
 from ..render.drawing import Line, Span, width_of
@@ -14,7 +14,6 @@ from ..view.view import View
 
 EQUALS = " = "
 GAP = "  "
-NOISE = 1e-12  # beside numbers near 1, less than this is what the computer's rounding has left
 
 
 def is_first_lesson(view: View) -> bool:
@@ -22,16 +21,11 @@ def is_first_lesson(view: View) -> bool:
     return follows_delta_rule(view.update) and not view.shows_derivatives
 
 
-def noise_of(view: View) -> float:
-    """The size below which a number is as good as 0. Tiny data, tiny weights and many digits lower it."""
-    inputs = view.row.section("out")[: len(view.layout.inputs)]
-    scales = [float(np.abs(values).max()) or 1.0 for values in (inputs, view.update.weights_before)]
-    return min(NOISE * min(1.0, *scales), 10.0**-view.digits)
-
-
 def equation_lines(equation: Equation, width: int, view: View, symbols: bool = True) -> list[Line]:
     """Forms share a line while they fit. Otherwise each starts under the first equals sign."""
-    forms = equation.forms(decimals=view.digits, noise=noise_of(view) if is_first_lesson(view) else 0.0)
+    forms = equation.forms(
+        decimals=view.digits, noise=noise_of(view.update, view.digits) if is_first_lesson(view) else 0.0
+    )
     # Of fewer than three forms, the first is the only working there is.
     styled = list(zip(forms, ("dim", "", "bold")[-len(forms) :], strict=True))
     if not symbols:

@@ -4,6 +4,7 @@ import numpy as np
 from rich.cells import cell_len
 
 from deltastep.engine.common.numbers import MINUS, show
+from deltastep.engine.explain.parameters import noise_of
 from deltastep.engine.explain.redoing import relation
 from deltastep.engine.explain.terms import Known, Term, call, known, minus, product, total
 from deltastep.engine.facade import Layer, Scenario, Style, worst_output
@@ -26,7 +27,6 @@ from ..render.drawing import (
 )
 from ..view.clicks import Select
 from ..view.view import View
-from .equations import noise_of
 
 UNKNOWN = Span("?", "accent bold")
 LABEL_WIDTH = 7
@@ -96,7 +96,7 @@ def _net_line(view: View, label: str, room: int, result: Span) -> Line:
     if last == 0 or view.knows("net", last):
         net = view.row.net(last, 0)
         for decimals in (view.digits, *(each for each in SHORTER_DECIMALS if each < view.digits)):
-            style = Style(numbers=True, decimals=decimals, noise=noise_of(view))
+            style = Style(numbers=True, decimals=decimals, noise=noise_of(view.update, view.digits))
             formula = style.write(net.right).replace(" × ", "×")
             if cell_len(formula) <= room:
                 sign = relation(net.right, net.value, style, view.digits)
