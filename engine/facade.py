@@ -12,11 +12,19 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .analysis.expectations import Outcome, check_expectations
+    from .analysis.gradient_sizes import MOST_STRETCHES, SizesSoFar, gradient_sizes
+    from .analysis.landscape import (
+        Landscape,
+        Window,
+        bottom_of_bowl,
+        has_penalty,
+        landscape,
+        mean_loss,
+        seconds_for_landscape,
+    )
     from .analysis.predictions import Trial, read_input, test_rows, write_input
     from .analysis.readings import (
         largest_delta,
-        layer_deltas,
-        layer_weights,
         movers,
         parameters_set_after,
         reports_its_loss,
@@ -25,14 +33,30 @@ if TYPE_CHECKING:
         why_unchanged,
         worst_output,
     )
+    from .analysis.slices import has_same_shape, held_values, holds_the_same, lies_on, partner_of
     from .analysis.surface import MOST_ROWS, Surface, surface
+    from .analysis.tracks import (
+        Outlook,
+        Track,
+        has_run_away,
+        moves_others,
+        outlook,
+        seconds_for_outlook,
+        seconds_for_track,
+        track,
+    )
     from .explain import worked_solution
+    from .explain.by_layer import LayerCalculation, LayerExplainer
     from .explain.calculation import Calculation, Explainer
+    from .explain.document import markdown_text
     from .explain.equation import Equation
+    from .explain.layers import MatrixEquation
+    from .explain.matrix_writing import MOST_SHOWN, Detail, MatrixWriter, fitted
     from .explain.names import name_of, step_named
-    from .explain.parameters import follows_delta_rule, remark, shares
+    from .explain.parameters import follows_delta_rule, noise_of, remark, shares
+    from .explain.redoing import relation
     from .explain.steps import PARAMETER_KINDS, UNIT_KINDS, Step, Steps
-    from .explain.terms import Piece, Style
+    from .explain.terms import Known, Piece, Style, Term, call, known, minus, product, shown_of, total
     from .explain.units import Row
     from .files.bundled import chapters, course, describe
     from .files.compared import compare_setting, compared_runs, own_label, with_another
@@ -42,7 +66,7 @@ if TYPE_CHECKING:
     from .files.reading.text import printable
     from .files.saving import WouldOverwrite, as_bytes, save
     from .files.starter import STARTER, Draft, Wishes, for_data
-    from .files.writing.files import bytes_at
+    from .files.writing.files import bytes_at, replacing
     from .files.writing.splicing import spliced
     from .kernel.compiler import load_in_background
     from .model.calculations import calculation_named
@@ -53,7 +77,7 @@ if TYPE_CHECKING:
     from .model.parts import Edit, Layer, Rows, Source
     from .model.scenario import Scenario
     from .run.machine import Snapshot
-    from .run.sampling import Band, Sampler
+    from .run.sampling import Band, Sampler, is_cheap_to_watch
     from .run.search import search
     from .run.timeline import Timeline
     from .run.trace import Unchanged, trace
@@ -61,11 +85,19 @@ if TYPE_CHECKING:
 
 HOMES = {
     "analysis.expectations": ("Outcome", "check_expectations"),
+    "analysis.gradient_sizes": ("MOST_STRETCHES", "SizesSoFar", "gradient_sizes"),
+    "analysis.landscape": (
+        "Landscape",
+        "Window",
+        "bottom_of_bowl",
+        "has_penalty",
+        "landscape",
+        "mean_loss",
+        "seconds_for_landscape",
+    ),
     "analysis.predictions": ("Trial", "read_input", "test_rows", "write_input"),
     "analysis.readings": (
         "largest_delta",
-        "layer_deltas",
-        "layer_weights",
         "movers",
         "parameters_set_after",
         "reports_its_loss",
@@ -74,14 +106,41 @@ HOMES = {
         "why_unchanged",
         "worst_output",
     ),
+    "analysis.slices": ("has_same_shape", "held_values", "holds_the_same", "lies_on", "partner_of"),
     "analysis.surface": ("MOST_ROWS", "Surface", "surface"),
+    "analysis.tracks": (
+        "Outlook",
+        "Track",
+        "has_run_away",
+        "moves_others",
+        "outlook",
+        "seconds_for_outlook",
+        "seconds_for_track",
+        "track",
+    ),
     "explain": ("worked_solution",),
+    "explain.by_layer": ("LayerCalculation", "LayerExplainer"),
     "explain.calculation": ("Calculation", "Explainer"),
+    "explain.document": ("markdown_text",),
     "explain.equation": ("Equation",),
+    "explain.layers": ("MatrixEquation",),
+    "explain.matrix_writing": ("Detail", "MOST_SHOWN", "MatrixWriter", "fitted"),
     "explain.names": ("name_of", "step_named"),
-    "explain.parameters": ("follows_delta_rule", "remark", "shares"),
+    "explain.parameters": ("follows_delta_rule", "noise_of", "remark", "shares"),
+    "explain.redoing": ("relation",),
     "explain.steps": ("PARAMETER_KINDS", "Step", "Steps", "UNIT_KINDS"),
-    "explain.terms": ("Piece", "Style"),
+    "explain.terms": (
+        "Known",
+        "Piece",
+        "Style",
+        "Term",
+        "call",
+        "known",
+        "minus",
+        "product",
+        "shown_of",
+        "total",
+    ),
     "explain.units": ("Row",),
     "files.bundled": ("chapters", "course", "describe"),
     "files.compared": ("compare_setting", "compared_runs", "own_label", "with_another"),
@@ -91,7 +150,7 @@ HOMES = {
     "files.reading.text": ("printable",),
     "files.saving": ("WouldOverwrite", "as_bytes", "save"),
     "files.starter": ("Draft", "STARTER", "Wishes", "for_data"),
-    "files.writing.files": ("bytes_at",),
+    "files.writing.files": ("bytes_at", "replacing"),
     "files.writing.splicing": ("spliced",),
     "kernel.compiler": ("load_in_background",),
     "model.calculations": ("calculation_named",),
@@ -102,7 +161,7 @@ HOMES = {
     "model.parts": ("Edit", "Layer", "Rows", "Source"),
     "model.scenario": ("Scenario",),
     "run.machine": ("Snapshot",),
-    "run.sampling": ("Band", "Sampler"),
+    "run.sampling": ("Band", "Sampler", "is_cheap_to_watch"),
     "run.search": ("search",),
     "run.timeline": ("Timeline",),
     "run.trace": ("Unchanged", "trace"),

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from ..common.arrays import Floats
 from ..kernel import compiler
-from ..model.layout import Block, Layout, Parameter
+from ..model.layout import Layout, Parameter
 from ..model.scenario import Scenario
-from ..run.machine import Snapshot, row_work
+from ..run.machine import row_work
 from ..run.timeline import Timeline
 from ..run.unchanged import REASONS
 from ..run.update import Update
@@ -15,16 +14,6 @@ from ..run.update import Update
 def seconds_for_rows(layout: Layout, rows: int) -> float:
     """About how long it takes to put this many rows through the network."""
     return compiler.seconds(rows * row_work(layout))
-
-
-def layer_weights(network: Snapshot, block: Block) -> Floats:
-    """A row for each input and a column for each unit, without the biases."""
-    return np.asarray(block.matrix(network.weights)[:-1])
-
-
-def layer_deltas(update: Update, block: Block) -> Floats:
-    """Laid out as `layer_weights`."""
-    return np.asarray(block.matrix(update.section("delta"))[:-1])
 
 
 def largest_delta(update: Update) -> float:

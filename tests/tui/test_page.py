@@ -76,7 +76,7 @@ def test_a_batchs_gradient_accumulates_row_by_row():
     driver, totals = Driver("linear-neuron", ["train.batch=all"]), []
     for _ in range(4):
         driver.session.move_row(1)
-        totals.append(re.search(r" b +→o1 +0 +(\S+)", driver.screen(100, 40))[1])
+        totals.append(re.search(r"[ •]b +→o1 +0 +(\S+)", driver.screen(100, 40))[1])
     assert totals == ["−0.5", "−3", "−2.5", "−4"]
 
 
@@ -96,9 +96,9 @@ def test_the_map_shows_xor_failing_and_solved():
     assert (wrong_rows("xor-failure"), wrong_rows("xor-hidden")) == (3, 0)
 
 
-def test_a_large_network_gets_a_summary():
+def test_a_large_network_is_drawn_in_part_and_says_so():
     spec = neuron([{"x": [0.5] * 784, "target": [0] * 10}]) | {"layers": [{"units": 32}, {"units": 10}]}
-    assert "784 inputs, 25,450 parameters" in Driver(spec).at(1).screen(160, 48)
+    assert re.search(r"7[0-9]{2} more", Driver(spec).at(1).screen(160, 48))
 
 
 @pytest.mark.parametrize("name", COURSE)

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from deltastep.engine.common.errors import InputError, Problem, counted, quoted
 from deltastep.engine.common.numbers import MOST_UPDATES
-from deltastep.engine.facade import Scenario, printable, step_named
-from deltastep.engine.files.writing.files import replacing
+from deltastep.engine.facade import Scenario, printable, replacing, step_named
 
 from ..export.camera import Camera, Shot, Size, TourStop
 from ..export.films import Film, check_size

@@ -11,8 +11,7 @@ from typing import Any
 
 from deltastep.engine.common.errors import InputError
 from deltastep.engine.common.numbers import MOST_UPDATES, plain
-from deltastep.engine.explain.document import markdown_text
-from deltastep.engine.facade import Timeline, Unchanged, trace
+from deltastep.engine.facade import Timeline, Unchanged, markdown_text, trace
 
 from . import output
 

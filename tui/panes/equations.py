@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 
 from deltastep.engine.common.numbers import show
-from deltastep.engine.explain.equation import Equation
-from deltastep.engine.explain.parameters import noise_of
-from deltastep.engine.facade import Piece, follows_delta_rule
+from deltastep.engine.facade import Equation, Piece, follows_delta_rule, noise_of
 
 from ..render.drawing import Line, Span, width_of
 from ..view.view import View

@@ -4,10 +4,21 @@ import numpy as np
 from rich.cells import cell_len
 
 from deltastep.engine.common.numbers import MINUS, show
-from deltastep.engine.explain.parameters import noise_of
-from deltastep.engine.explain.redoing import relation
-from deltastep.engine.explain.terms import Known, Term, call, known, minus, product, total
-from deltastep.engine.facade import Layer, Scenario, Style, worst_output
+from deltastep.engine.facade import (
+    Known,
+    Layer,
+    Scenario,
+    Style,
+    Term,
+    call,
+    known,
+    minus,
+    noise_of,
+    product,
+    relation,
+    total,
+    worst_output,
+)
 
 from ..render.drawing import (
     MEASURED,

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from deltastep.engine.analysis.gradient_sizes import MOST_STRETCHES, SizesSoFar, gradient_sizes
 from deltastep.engine.common.arrays import Floats
 from deltastep.engine.common.numbers import brief
+from deltastep.engine.facade import MOST_STRETCHES, SizesSoFar, gradient_sizes
 
 from ..render.drawing import PENDING, Drawing, Line, Span, left, paragraph, right
 from ..view.clicks import Select

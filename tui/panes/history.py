@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from deltastep.engine.analysis.slices import has_same_shape
-from deltastep.engine.analysis.tracks import has_run_away
+from deltastep.engine.facade import has_run_away, has_same_shape
 
 from ..render.drawing import PENDING, Drawing
 from ..render.plot import FEWEST_UPDATES, ROUNDING, Plot, Series, end_labels

@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from deltastep.engine.analysis.landscape import Landscape, bottom_of_bowl
-from deltastep.engine.analysis.slices import lies_on
-from deltastep.engine.analysis.tracks import Track
 from deltastep.engine.common.arrays import Floats
+from deltastep.engine.facade import Landscape, Track, bottom_of_bowl, lies_on
 
 from ..render.canvas import DOTS_ACROSS, DOTS_DOWN
 from ..render.drawing import PENDING, Drawing, Line, Span, cut, paragraph, right

@@ -1,9 +1,7 @@
 """The words under a landscape: what it is of, and what must not be read into it."""
 
-from deltastep.engine.analysis.landscape import has_penalty
-from deltastep.engine.analysis.slices import held_values
-from deltastep.engine.analysis.tracks import moves_others
 from deltastep.engine.common.numbers import brief
+from deltastep.engine.facade import has_penalty, held_values, moves_others
 
 from ..render.drawing import Line, paragraph
 from ..view.scenes import Scene

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from typing import Any
 
-from deltastep.engine.analysis.tracks import has_run_away
-from deltastep.engine.facade import reports_its_loss
-from deltastep.engine.run.sampling import is_cheap_to_watch
+from deltastep.engine.facade import has_run_away, is_cheap_to_watch, reports_its_loss
 
 from ..render.plot import FEWEST_UPDATES, Series
 from ..view.courses import Course

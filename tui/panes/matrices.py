@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
-from deltastep.engine.explain.by_layer import LayerCalculation
-from deltastep.engine.explain.layers import MatrixEquation
-from deltastep.engine.explain.matrix_writing import Detail, MatrixWriter, fitted
+from deltastep.engine.facade import Detail, LayerCalculation, MatrixEquation, MatrixWriter, fitted
 
 from ..render.drawing import Line, Span, paragraph, width_of
 

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from deltastep.engine.analysis.landscape import mean_loss
-from deltastep.engine.analysis.slices import has_same_shape
 from deltastep.engine.common.numbers import show
-from deltastep.engine.facade import seconds_for_rows
+from deltastep.engine.facade import has_same_shape, mean_loss, seconds_for_rows
 
 from ..render.drawing import PENDING, Drawing, Line, Span, cell_len, left, paragraph, right, squeeze
 from ..view.figures import Request

@@ -1,7 +1,6 @@
 """Which parameters stand in the formula that the Why pane shows."""
 
-from deltastep.engine.explain.terms import shown_of
-from deltastep.engine.facade import PARAMETER_KINDS, Layout, Step
+from deltastep.engine.facade import PARAMETER_KINDS, Layout, Step, shown_of
 
 from ..view.view import View
 

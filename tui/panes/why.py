@@ -4,9 +4,15 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from deltastep.engine.common.numbers import show
-from deltastep.engine.explain.by_layer import LayerExplainer
-from deltastep.engine.explain.matrix_writing import MOST_SHOWN
-from deltastep.engine.facade import Calculation, Explainer, Parameter, Unit, follows_delta_rule
+from deltastep.engine.facade import (
+    MOST_SHOWN,
+    Calculation,
+    Explainer,
+    LayerExplainer,
+    Parameter,
+    Unit,
+    follows_delta_rule,
+)
 
 from ..render.drawing import PENDING, Drawing, Line, Span, cut, more, paragraph, width_of, window
 from ..view.figures import Request

@@ -5,17 +5,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deltastep.engine.analysis.landscape import Landscape, Window, landscape, seconds_for_landscape
-from deltastep.engine.analysis.slices import has_same_shape, holds_the_same, partner_of
-from deltastep.engine.analysis.tracks import (
+from deltastep.engine.facade import (
+    Landscape,
     Outlook,
+    Parameter,
+    Scenario,
+    Timeline,
     Track,
+    Window,
+    has_same_shape,
+    holds_the_same,
+    landscape,
     outlook,
+    partner_of,
+    scenario_after,
+    seconds_for_landscape,
     seconds_for_outlook,
     seconds_for_track,
     track,
 )
-from deltastep.engine.facade import Parameter, Scenario, Timeline, scenario_after
 
 from .figures import Request
 from .view import View

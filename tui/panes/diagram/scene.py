@@ -7,7 +7,6 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
-from deltastep.engine.explain.parameters import follows_delta_rule
 from deltastep.engine.facade import (
     PARAMETER_KINDS,
     UNIT_KINDS,
@@ -15,6 +14,7 @@ from deltastep.engine.facade import (
     Parameter,
     Row,
     Step,
+    follows_delta_rule,
     parameters_set_after,
     scenario_after,
 )
