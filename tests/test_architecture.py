@@ -14,7 +14,7 @@ ROOT = TESTS.parent
 ORDER = [
     *("engine.common", "engine.kernel", "engine.model", "engine.run", "engine.files"),
     *("engine.importing", "engine.analysis", "engine.explain", ("engine.checking", "engine.diagnose")),
-    *(("engine.interface", "engine.script"), "engine"),
+    *(("engine.interface", "engine.script", "engine.course"), "engine"),
     *("tui.render", "tui.view", "tui.panes", "tui.state", ("tui.app", "tui.export"), "tui.cli", "tui"),
 ]
 # All that tui/ may import of the engine, beside the modules of engine.common.

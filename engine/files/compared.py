@@ -15,7 +15,7 @@ from .reading.validation import Report
 Compare = Mapping[str, tuple[str, ...]]
 OWN_LABEL = "this run"
 LONGEST_LABEL = 60
-_LEFT_OUT = ("edits=", "expect=", "breakpoints=", "compare=", "tour=")
+_LEFT_OUT = ("edits=", "expect=", "breakpoints=", "compare=", "tour=", "ask=")
 
 
 def compared_runs(scenario: Scenario, compare: Compare) -> dict[str, Scenario]:

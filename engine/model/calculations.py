@@ -85,3 +85,18 @@ def name_of_calculation(layout: Layout, calculation: Named) -> str:
     else:
         name = f"{kind}_{layout.parameter(place).name}"
     return f"{name}:{row + 1}" if row and kind in _OF_A_ROW else name
+
+
+def asked_name(scenario: Scenario, text: str) -> str:
+    """The usual spelling of a value that a student can be asked for."""
+    calculation = calculation_named(scenario, text)
+    layout = scenario.layout
+    if calculation.kind in ("loss", "batch_loss") and not calculation.row:
+        return "loss"
+    if parameter := layout.find_parameter(text.strip()) or layout.find_parameter(text.strip().lower()):
+        return parameter.name
+    name = name_of_calculation(layout, calculation._replace(row=0))
+    if calculation.kind == "loss" or not layout.find(name):
+        raise InputError(f"{quoted(text)} is a step on the way, and cannot be asked for.")
+    is_of_a_row = scenario.batch > 1 and calculation.kind in _OF_A_ROW
+    return f"{name}:{calculation.row + 1}" if is_of_a_row else name

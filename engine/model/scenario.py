@@ -38,6 +38,7 @@ class Scenario:
     notation: str = "units"
     compare: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # each run's settings, by label
     tour: tuple[Stop, ...] = field(default=(), repr=False)
+    ask: tuple[str, ...] = ()  # what practice and homework ask for, if not the usual
     grid: int = 0  # columns, where the inputs form a picture
     dataset: Dataset | None = None
     typed_test: Rows | None = None  # beside a data file, in its units

@@ -309,6 +309,46 @@ def new(python: str | None, wait: float | None, more: tuple[str, ...], **options
 
 
 @cli.command()
+@with_scenario(required=False)
+@click.option("--seed", type=click.IntRange(0), help="Draws the same problems again.")
+@with_showing
+def practice(scenario: str | None, settings: tuple[str, ...], seed: int | None) -> None:
+    """Work an update yourself, and be told of each mistake."""
+    from .practice import practice
+
+    practice(scenario, settings, seed)
+
+
+@cli.command()
+@with_scenario()
+@click.option("--students", type=click.Path(path_type=Path, readable=False), help="The class list.")
+@click.option("--count", type=click.IntRange(1), help="So many numbered variants, in place of a list.")
+@click.option("-o", "--output", required=True, type=click.Path(path_type=Path), help="The folder to write.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="Another seed gives other numbers.")
+@click.option("--force", is_flag=True, help="Overwrite files without asking.")
+@with_showing
+def homework(scenario: str, settings: tuple[str, ...], **options: Any) -> None:
+    """Write each student a question with its own numbers, and yourself the keys."""
+    if (options["students"] is None) == (options["count"] is None):
+        raise click.UsageError("Give either --students FILE or --count N.")
+    from .homework import homework
+
+    homework(scenario, settings, **options)
+
+
+@cli.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path, readable=False))
+@click.argument("submissions", type=click.Path(path_type=Path, readable=False))
+@click.option("--feedback", type=click.Path(path_type=Path), help="A folder for a few lines to each student.")
+@click.option("--force", is_flag=True, help="Overwrite feedback without asking.")
+def mark(**options: Any) -> None:
+    """Mark the answers in SUBMISSIONS to the homework in DIR, and print the scores as CSV."""
+    from .mark import mark
+
+    sys.exit(mark(**options))
+
+
+@cli.command()
 def schema() -> None:
     """Print the JSON Schema of scenario files, for editors."""
     import json

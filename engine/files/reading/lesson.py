@@ -1,11 +1,12 @@
 """Reads how a scenario is shown: its digits, its compared runs and its tour."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from ...common.errors import InputError, did_you_mean, quoted
 from ...common.numbers import END
-from ...model.calculations import calculation_named
+from ...model.calculations import asked_name, calculation_named
 from ...model.lesson import MOST_RUNS, Stop, changes_the_run
 from ...model.scenario import Scenario
 from ..settings import as_texts
@@ -26,11 +27,18 @@ def with_lesson(scenario: Scenario, spec: ScenarioSpec, report: Report) -> Scena
             ["compare"], "A label with no keys names the scenario's own run, so there can be only one."
         )
     tour = tuple(map(stop_of, spec.tour))
-    # A setting may take away what a stop speaks of. The stop then shows the rest.
-    if not any(map(changes_the_run, scenario.source.settings)) and not report.problems:
-        for place, stop in enumerate(tour):
+    # A setting may take away what a stop or a question speaks of. The rest then still works.
+    is_as_written = not any(map(changes_the_run, scenario.source.settings))
+    ask = []
+    if not report.problems:
+        for place, stop in enumerate(tour if is_as_written else ()):
             _check_stop(scenario, stop, report, place)
-    return replace(scenario, digits=spec.digits, notation=spec.notation, compare=compare, tour=tour)
+        for place, name in enumerate(spec.ask):
+            with report.at("ask", place) if is_as_written else suppress(InputError):
+                ask.append(asked_name(scenario, name))
+    return replace(
+        scenario, digits=spec.digits, notation=spec.notation, compare=compare, tour=tour, ask=tuple(ask)
+    )
 
 
 def _flattened(keys: dict[str, Any]) -> dict[str, Any]:

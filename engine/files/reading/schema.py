@@ -324,6 +324,7 @@ class ScenarioSpec(Section):
     notation: Annotated[Literal[NOTATIONS], _WORD] = _about("Unit by unit, or a layer at a time", "units")  # type: ignore[valid-type]
     compare: dict[Name, dict[str, Any] | None] = _about("Other runs: a label, and the keys that differ", {})
     tour: Annotated[list[StopSpec], _one_or_list(StopSpec)] = _about("The stops of a lesson", [])
+    ask: Words = _about("The values that practice and homework ask for", [])
 
 
 def json_schema() -> dict[str, Any]:

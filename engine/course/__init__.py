@@ -1,0 +1,1 @@
+"""Practice, homework and marking: the student does the arithmetic."""
