@@ -1,10 +1,6 @@
 """The `deltastep` command. Each subcommand's work is imported only when it runs."""
 
-import os
-import re
 import sys
-from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +10,16 @@ from click.shell_completion import CompletionItem
 from deltastep.engine.facade import chapters, course, describe
 
 from . import process
+from .options import (
+    json_option,
+    read_size,
+    scenarios_nearby,
+    settings_option,
+    versus_option,
+    with_a_script,
+    with_scenario,
+    with_showing,
+)
 from .positions import At, Position, UpdateNumber
 from .scripts import is_a_script, script_named
 
@@ -32,73 +38,7 @@ class Commands(click.Group):
         return list(self.commands)
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
-        return super().shell_complete(ctx, incomplete) + _scenarios(ctx, None, incomplete)
-
-
-def _scenarios(_: click.Context, __: object, incomplete: str) -> list[CompletionItem]:
-    """Bash drops words as soon as it is asked for files, so files are listed here too."""
-    folder, stem = os.path.split(incomplete)
-    names = list(course())
-    for path in sorted(Path(folder).glob("*")) if Path(folder).is_dir() else []:
-        if path.name.startswith(".") or not path.name.startswith(stem):
-            continue
-        name = os.path.join(folder, path.name)  # noqa: PTH118  (pathlib would drop a typed ./)
-        if path.is_dir():
-            names.append(f"{name}/")
-        elif path.suffix in (".yaml", ".yml", ".json", ".py"):
-            names.append(name)
-    return [CompletionItem(name) for name in names if name.startswith(incomplete)]
-
-
-def with_scenario(required: bool = True) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    argument = click.argument("scenario", required=required, shell_complete=_scenarios)
-    return lambda command: argument(settings_option(command))
-
-
-settings_option = click.option(
-    "--set",
-    "settings",
-    multiple=True,
-    metavar="KEY=VALUE",
-    help="Change a setting, as in train.rate=0.1. Repeatable.",
-)
-
-
-def with_a_script(command: Callable[..., Any]) -> Callable[..., Any]:
-    """What a command takes where it is given a training script."""
-    options = [
-        click.option("--python", metavar="PATH", help="For a script: the Python to run it with."),
-        click.option(
-            "--wait",
-            type=click.FloatRange(0, 1e6, min_open=True),
-            metavar="SECONDS",
-            help="For a script: how long it may take to begin training.  [default: 20]",
-        ),
-        click.argument("more", nargs=-1, metavar="[-- ARGS]"),
-    ]
-    for option in options:
-        command = option(command)
-    return command
-
-
-def with_showing(command: Callable[..., Any]) -> Callable[..., Any]:
-    """--digits and --notation, which the command gets among its settings."""
-
-    @click.option("--digits", type=click.IntRange(1, 15), help="Decimals to show.")
-    @click.option("--notation", type=click.Choice(["units", "matrix"], case_sensitive=False))
-    @wraps(command)
-    def showing(settings: tuple[str, ...], digits: int | None, notation: str | None, **others: Any) -> Any:
-        given = {"digits": digits, "notation": notation}
-        extra = tuple(f"{key}={value}" for key, value in given.items() if value)
-        return command(settings=settings + extra, **others)
-
-    return showing
-
-
-versus_option = click.option(
-    "--vs", "versus", multiple=True, metavar="KEY=VALUE", help="Compare a run with this setting. Repeatable."
-)
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+        return super().shell_complete(ctx, incomplete) + scenarios_nearby(ctx, None, incomplete)
 
 
 @click.group(
@@ -195,15 +135,6 @@ def explain(scenario: str, settings: tuple[str, ...], at: int, to: int | None, s
     explain(scenario, settings, at, to, style)
 
 
-def _size(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
-    if text is None:
-        return None
-    match = re.fullmatch(r"([0-9]{1,3}) ?[x×] ?([0-9]{1,3})", text.strip().lower())
-    if not match:
-        raise click.BadParameter("Write columns and lines, as in 100x30.")
-    return int(match[1]), int(match[2])
-
-
 @cli.command()
 @with_scenario()
 @click.option("-o", "--output", required=True, type=click.Path(path_type=Path), help="A .html or .svg file.")
@@ -211,7 +142,7 @@ def _size(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int,
 @click.option("--to", type=Position(), help="The last position of a range.")
 @click.option("--whole", "is_whole", is_flag=True, help="One frame an update, without its calculations.")
 @click.option("--pane", metavar="NAME", help="One pane alone, such as diagram or landscape.")
-@click.option("--size", metavar="COLUMNSxLINES", callback=_size, help="As in 100x30.")
+@click.option("--size", metavar="COLUMNSxLINES", callback=read_size, help="As in 100x30.")
 @click.option("--light", "is_light", is_flag=True, help="Dark text on a light ground.")
 @click.option("--force", is_flag=True, help="Overwrite the file without asking.")
 @with_showing
