@@ -60,11 +60,13 @@ def watched(
         process = Process(python, script.path, script.arguments, script.answers, needs_imports)
         try:
             progress(f"Running {script.path.name}")
-            recognised = _follow(process, script.patience, has_all_rows)
+            recognised, is_final = _follow(process, script.patience, has_all_rows)
             ending = process.stop()
             has_not_begun = ending.how == "missing" or (ending.how == "died" and not process.tape.sources)
             if not (needs_imports and has_not_begun):
-                recognised = recognised or recognise(process.tape, ending.how == "finished")
+                if not is_final:
+                    latest = recognise(process.tape, ending.how == "finished")
+                    recognised = latest if latest.passes or latest.trainings else recognised
                 yield Watched(script, python, process.tape, recognised, ending, process.last_words())
                 return
         finally:
@@ -73,14 +75,14 @@ def watched(
 
 def _follow(
     process: Process, patience: float, has_all_rows: Callable[[SeenTraining], bool] | None
-) -> Recognised | None:
-    """None if the tape has grown since it was last read."""
+) -> tuple[Recognised, bool]:
+    """Also whether that is final. If not, it is what a tape held that was started afresh."""
     tape = process.tape
     deadline = time.monotonic() + patience
     training_since = None
     read_length = 0
     read_at = 0.0
-    before_forgetting = None
+    forgotten = Recognised([])
     while process.receive(deadline - time.monotonic()) and not process.ending:
         now = time.monotonic()
         is_full = len(tape.operations) >= LONGEST_TAPE or tape.bytes > MOST_BYTES
@@ -97,19 +99,18 @@ def _follow(
                 deadline = now + SECONDS_FOR_THE_FEWEST
             seconds = time.monotonic() - training_since
             if is_full or _has_enough(recognised.trainings[0], tape, seconds, has_all_rows):
-                return recognised
+                return recognised, True
         elif recognised.is_trained:
-            return recognised
+            return recognised, True
         elif is_full:
-            before_forgetting = before_forgetting or (recognised if recognised.passes else None)
-            if before_forgetting:
-                return before_forgetting
+            # Perhaps it is preparing its data, or testing the untrained network.
+            forgotten = recognised if recognised.passes else forgotten
             counts = Counter(each.place.number for each in tape.operations)
             process.go_on(_BUSY, [place for place, count in counts.items() if count >= _BUSY], forget=True)
             read_length = 0
             continue
         process.go_on(max(min(_GROWTH * read_length, LONGEST_TAPE - read_length), _BUSY))
-    return None
+    return forgotten, False
 
 
 def _has_enough(

@@ -134,7 +134,7 @@ FAILURES = {
 @pytest.mark.parametrize("name", FAILURES)
 def test_a_script_that_does_not_train_gets_a_message(run, name):
     text, parts = FAILURES[name]
-    result = run(text, "--wait", 2 if name in ("asleep", "busy") else 60)
+    result = run(text, "--wait", 4 if name in ("asleep", "busy") else 60)
     assert (result.code, result.out) == (2, "")
     assert [part for part in parts if words(part) not in words(result.err)] == []
     assert "Traceback" not in result.err and "\x1b" not in result.err
@@ -288,3 +288,11 @@ def test_the_debugger_opens_at_the_wrong_calculation(folder, text, update):
     line = list(driver.session.update.lines)[blame.step.row]
     assert line[f"signal_h{blame.step.place + 1}"] * blame.scale == pytest.approx(blame.correct)
     assert f"yours {checks.of_a_script(verdict, driver.session.timeline).wrong.yours}" in screen
+
+
+def test_a_script_that_dies_at_once_is_not_run_again_under_another_python(folder):
+    Path("train.py").write_text(
+        "import os\nwith open('runs', 'a') as file:\n    file.write('x')\nos._exit(1)\n"
+    )
+    assert command("check", "train.py").code == 2
+    assert Path("runs").read_text() == "x"

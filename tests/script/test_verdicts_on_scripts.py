@@ -31,7 +31,7 @@ from deltastep.engine.script import Script, check_script, follow, report
 def script(tmp_path):
     def written(text):
         (tmp_path / "train.py").write_text(text, "utf-8")
-        return Script(tmp_path / "train.py", python=sys.executable)
+        return Script(tmp_path / "train.py", python=sys.executable, patience=120)
 
     return written
 
@@ -129,6 +129,11 @@ ALSO_RIGHT = {
     "epsilon under the root": with_rule("v[...] = 0.9 * v + 0.1 * g * g", "p -= lr * g / np.sqrt(v + 1e-6)"),
     "l1": with_rule("p -= lr * (g + (0.01 * np.sign(p) if p.ndim == 2 else 0))"),
     "shuffled": edited(LISTS, "    for x, target", "    random.shuffle(rows)\n    for x, target"),
+    "a long test first": edited(
+        LISTS,
+        "for epoch in",
+        "for _ in range(40_000):\n    output(network[0][0], [random.random(), 0.5])\nfor epoch in",
+    ),
     "drawn": edited(LISTS, "in rows:", "in random.choices(rows, k=4):"),
     "repeated rows": edited(PERCEPTRON, "(1, 1, 1)]", "(1, 1, 1), (1, 1, 1), (0, 0, 0), (0, 0, 0)]"),
     "a threshold": edited(PERCEPTRON, "+ bias > 0", ">= bias", "bias += error", "bias -= error"),

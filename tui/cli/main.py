@@ -233,7 +233,7 @@ def check(
 @settings_option
 @with_a_script
 def new(python: str | None, wait: float | None, more: tuple[str, ...], **options: Any) -> None:
-    """Write a commented scenario: for your data, for your training script, or as a starter."""
+    """Write a scenario for your data or your script, or a starter."""
     from .new import new
 
     new(script=script_named(options["datafile"], python, wait, more), **options)
@@ -259,7 +259,7 @@ def practice(scenario: str | None, settings: tuple[str, ...], seed: int | None) 
 @click.option("--force", is_flag=True, help="Overwrite files without asking.")
 @with_showing
 def homework(scenario: str, settings: tuple[str, ...], **options: Any) -> None:
-    """Write each student a question with its own numbers, and yourself the keys."""
+    """Write each student a question with its own numbers."""
     if (options["students"] is None) == (options["count"] is None):
         raise click.UsageError("Give either --students FILE or --count N.")
     from .homework import homework
@@ -273,7 +273,10 @@ def homework(scenario: str, settings: tuple[str, ...], **options: Any) -> None:
 @click.option("--feedback", type=click.Path(path_type=Path), help="A folder for a few lines to each student.")
 @click.option("--force", is_flag=True, help="Overwrite feedback without asking.")
 def mark(**options: Any) -> None:
-    """Mark the answers in SUBMISSIONS to the homework in DIR, and print the scores as CSV."""
+    """Mark handed-in homework, and print the scores as CSV.
+
+    DIR is the folder that `homework` wrote. SUBMISSIONS has a file NAME.txt from each student.
+    """
     from .mark import mark
 
     sys.exit(mark(**options))

@@ -68,7 +68,7 @@ class Recorder:
         self._operations.append((place, name, plain_left, plain_right, plain_result, cell))
         is_full = len(self._operations) >= self._most or self._values.new_bytes > MOST_BYTES
         if is_full or time.monotonic() > self._due:
-            self._pause()
+            self.pause()
         return result
 
     def _place(self, site: int) -> int:
@@ -87,7 +87,7 @@ class Recorder:
             frame = frame.f_back
         return tuple(lines)
 
-    def _pause(self) -> None:
+    def pause(self) -> None:
         self.send()
         answer = self._answers.get()
         if answer["order"] == "stop":

@@ -57,7 +57,9 @@ def _run(path: str, recorder: Recorder, needs_imports: bool) -> dict[str, Any]:
         source = SourceFileLoader("__main__", path).get_data(path)
         if needs_imports and (missing := _missing_import(ast.parse(source, path))):
             return {"how": "missing", "says": missing}
-        exec(_rewritten(source, path, recorder), module.__dict__)
+        code = _rewritten(source, path, recorder)
+        recorder.pause()  # so that deltastep knows that it has begun, and never starts it a second time
+        exec(code, module.__dict__)
     except SystemExit as error:
         if error.code:
             return _failure("exited", str(error.code), error, recorder)
