@@ -43,7 +43,7 @@ def _inline(value: Any) -> str:
 
 
 def _asked(scenario: Scenario) -> list[str]:
-    """Threshold units that do not learn give only yes or no, which can be guessed. So their nets are asked."""
+    """Threshold units that do not learn give only yes or no, which can be guessed. So ask their nets."""
     if scenario.ask or not (scenario.train.is_forward_only and scenario.layout.is_perceptron):
         return list(scenario.ask)
     rows = [f":{row + 1}" for row in range(scenario.batch)] if scenario.batch > 1 else [""]

@@ -1,0 +1,62 @@
+"""The teacher's key to one student's problem: the answers, and then the working."""
+
+from collections.abc import Iterator, Sequence
+from decimal import ROUND_HALF_UP, Decimal
+
+from deltastep.engine.common.numbers import MINUS
+from deltastep.engine.course.questions import Question
+from deltastep.engine.course.roster import Student
+from deltastep.engine.explain.document import equation_lines
+from deltastep.engine.facade import Explainer, Update, worked_solution
+
+from .paper import blanks, page, tagged
+from .question_sheet import givens, title_of
+
+_WIDTH = 96  # letters that fit on a printed line
+_SURE_DIGITS = 15  # of a float
+
+
+def answer_text(value: float, decimals: int) -> str:
+    """To exactly these decimals, and as on paper, where a half goes up."""
+    rounded = Decimal(f"{value:.{_SURE_DIGITS}g}").quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP)
+    return f"{rounded:f}".replace("-", MINUS)
+
+
+def answer_key(student: Student, update: Update, questions: Sequence[Question], seed: int) -> str:
+    problem = update.scenario
+    parts = [
+        tagged("p", f"Not to be handed out. Seed {seed}. To step through it, open {student.stem}.yaml."),
+        tagged("h2", "Answers"),
+        blanks((each.name, answer_text(each.value, problem.digits)) for each in questions),
+        tagged("h2", "Given"),
+        *givens(update),
+        tagged("h2", "Working"),
+    ]
+    if problem.notation == "matrix":
+        _title, *lines = worked_solution(update)
+        parts += [tagged("pre", block + "\n\n") for block in "\n".join(lines).strip().split("\n\n")]
+    else:
+        parts += _working(update, last=questions[-1].place)
+    return page(f"Key: {title_of(problem)}", student.name, parts)
+
+
+def _working(update: Update, last: int) -> Iterator[str]:
+    """Every calculation up to that of the last answer."""
+    yield tagged(
+        "p", "Each result comes from unrounded numbers. ≈ marks one that the rounded ones do not give."
+    )
+    explainer = Explainer(update, estimates=False)
+    steps = explainer.steps
+    for place in range(last + 1):
+        step = steps[place]
+        calculation = explainer.explain(step)
+        is_of_a_row = len(update.rows) > 1 and place < steps.per_row * steps.rows
+        yield tagged("h3", f"Row {step.row + 1}: {calculation.title}" if is_of_a_row else calculation.title)
+        lines = [
+            line
+            for equation in calculation.equations
+            for line in equation_lines(equation, _WIDTH, update.scenario.digits)
+        ]
+        if calculation.remark:
+            lines.append(f"({calculation.remark})")
+        yield tagged("pre", "\n".join(lines))

@@ -1,0 +1,99 @@
+"""What a student is handed: the question to print, and the form to fill in. Neither sees an answer."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from deltastep.engine.course.conventions import conventions_of, decimals_asked, given
+from deltastep.engine.course.roster import Student, usual_form
+from deltastep.engine.course.variants import DIGITS_BY_HAND
+from deltastep.engine.facade import Scenario, Update
+
+from ..panes.diagram import card_plan
+from ..panes.diagram.scene import Scene
+from .camera import Camera, Size
+from .paper import blanks, page, table, tagged
+from .svg import picture
+
+_WIDEST = 150  # columns; a wider diagram would print too small to read
+_ROOMY = card_plan.Shape(2)
+_COMPACT = card_plan.Shape(1)
+_TALLEST_ROOMY = 20  # lines
+
+
+def title_of(problem: Scenario) -> str:
+    return usual_form(problem.title) or "Homework"
+
+
+def question_sheet(student: Student, start: Update, asked: Sequence[str]) -> str:
+    problem = start.scenario
+    task = "one forward pass" if problem.train.is_forward_only else "one update"
+    parts = [
+        tagged("p", f"Work {task} of this network by hand. Hand in your answers in {student.stem}.txt."),
+        f"<figure>{_diagram(problem)}</figure>",
+        tagged("h2", "Given"),
+        *givens(start),
+        tagged("h2", "Conventions"),
+        table(conventions_of(problem)),
+        tagged("h2", "Find"),
+        tagged("p", _meaning_of_names(problem, asked)),
+        blanks((name, "") for name in asked),
+    ]
+    return page(title_of(problem), student.name, parts)
+
+
+def form(student: Student, problem: Scenario, asked: Sequence[str]) -> str:
+    comments = [
+        f"{title_of(problem)}, for {student.name}",
+        "Write each answer after its = sign, and hand in this file under the same name.",
+        decimals_asked(problem),
+        _meaning_of_names(problem, asked),
+    ]
+    return "\n".join([*(f"# {comment}" for comment in comments), "", *(f"{name} =" for name in asked), ""])
+
+
+def givens(start: Update) -> Iterator[str]:
+    """As HTML tables: each layer's parameters with a row for each unit, and then the data."""
+    problem = start.scenario
+    layout = start.layout
+    for number, block in enumerate(layout.blocks):
+        rows = []
+        for unit, name in enumerate(block.layer.units):
+            weights = [layout.weight(number, unit, source) for source in range(len(block.sources))]
+            parameters = filter(None, [*weights, layout.bias(number, unit)])
+            rows.append([name, *(f"{each.name} = {given(start.start_value(each))}" for each in parameters)])
+        matrix = f"W{number + 1}: " if problem.notation == "matrix" else ""
+        yield table(rows, f"{matrix}From {', '.join(block.sources)}")
+    names = [*problem.given_inputs, *(f"target_{unit}" for unit in layout.outputs)]
+    rows = []
+    for row, (x, targets) in enumerate(zip(problem.data.x, problem.data.targets, strict=True), 1):
+        values = zip(names, [*x[: len(problem.given_inputs)], *targets], strict=True)
+        rows.append([f"Row {row}", *(f"{name} = {given(value)}" for name, value in values)])
+    yield f"<div>{table(rows)}</div>"
+
+
+def _meaning_of_names(problem: Scenario, asked: Sequence[str]) -> str:
+    parameter = next(filter(problem.layout.find_parameter, asked), None)
+    meanings = []
+    if parameter:
+        meanings.append(f"{parameter} and the like stand for the new value, after the update.")
+    if any(name.startswith("prediction_") or name == "loss_after" for name in asked):
+        meanings.append("A prediction, or loss_after, is the output or the loss with the new weights.")
+    if "loss" in asked:
+        meanings.append("loss is E.")
+    return " ".join(meanings) or "Names are as in the conventions."
+
+
+def _diagram(problem: Scenario) -> str:
+    """At update 0, where the pane has a question mark for all that is computed."""
+    camera = Camera(replace(problem, notation="units", digits=DIGITS_BY_HAND))
+    scene = Scene(camera.view)
+    width, _ = card_plan.wanted_size(scene)
+    height = card_plan.least_height(scene, _ROOMY, has_notes=True)
+    if height > _TALLEST_ROOMY or not scene.goes_back:
+        height = card_plan.least_height(scene, _COMPACT, has_notes=True)
+    drawing = camera.drawing("network", Size(min(width, _WIDEST), height))
+    lines = list(drawing.lines)
+    for end in (0, -1):
+        while len(lines) > 1 and not any(span.text.strip() for span in lines[end]):
+            lines.pop(end)
+    return picture(lines, dark=False, title=drawing.title)
