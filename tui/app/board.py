@@ -64,7 +64,7 @@ class Board(Widget):
             content = (is_dark, [(span.text, span.style) for span in line])
             if content != self._contents[y]:
                 self._contents[y] = content
-                self._strips[y] = Strip(_segments(line, is_dark), width)
+                self._strips[y] = Strip(segments_of(line, is_dark), width)
                 self.refresh(Region(0, y, width, 1))
         self._drawn_at = time.monotonic()
 
@@ -133,7 +133,7 @@ class Board(Widget):
         self.redraw()
 
 
-def _segments(line: Line, is_dark: bool) -> list[Segment]:
+def segments_of(line: Line, is_dark: bool) -> list[Segment]:
     segments: list[Segment] = []
     for text, names, _ in line:
         style = palette.style(names, is_dark)

@@ -7,7 +7,7 @@ import sys
 import threading
 from contextlib import suppress
 
-from .app import DeltastepApp
+from .host import Host
 
 # Each system has only some of these.
 ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGBREAK")
@@ -20,7 +20,7 @@ RESET = (
 )
 
 
-def run_to_the_end(app: DeltastepApp) -> int:
+def run_to_the_end(app: Host) -> int:
     """Gives the exit code."""
     ending = _Ending(app)
     numbers = [getattr(signal, name) for name in ENDING_SIGNALS if hasattr(signal, name)]
@@ -45,7 +45,7 @@ def _reset_terminal() -> None:
 
 
 class _Ending:
-    def __init__(self, app: DeltastepApp) -> None:
+    def __init__(self, app: Host) -> None:
         self.app = app
         self.code = 0
         self.watchdog = threading.Timer(PATIENCE, self._end_by_force)

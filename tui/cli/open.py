@@ -25,7 +25,7 @@ def open_app(name: str | None, settings: Sequence[str], versus: Sequence[str], a
     if scenario and at.step:
         calculation_named(scenario, at.step)  # a mistyped name is told now
         at = At(max(at.number, 1), at.step)
-    _need_a_terminal("`deltastep run`, `trace` or `explain`")
+    need_a_terminal("The debugger", "`deltastep run`, `trace` or `explain`")
     _run(scenario, settings, at)
 
 
@@ -34,7 +34,7 @@ def open_script(script: "Script", settings: Sequence[str], versus: Sequence[str]
 
     from ..state import checks
 
-    _need_a_terminal("`deltastep check` or `new`")  # before the script has run for nothing
+    need_a_terminal("The debugger", "`deltastep check` or `new`")  # before the script has run for nothing
     with status_line("Running") as show:
         verdict = follow(script, wants_all_rows=True, progress=show)
         scenario = with_versus(load(verdict.scenario(must_reach_the_mistake=True), settings), versus)
@@ -44,9 +44,9 @@ def open_script(script: "Script", settings: Sequence[str], versus: Sequence[str]
     _run(scenario, (), at or At(0), checked)
 
 
-def _need_a_terminal(instead: str) -> None:
+def need_a_terminal(what: str, instead: str) -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise InputError(f"The debugger needs a terminal. For text, use {instead}.")
+        raise InputError(f"{what} needs a terminal. For text, use {instead}.")
 
 
 def _run(scenario: Scenario | None, settings: Sequence[str], at: At, checked: Checked | None = None) -> None:

@@ -1,5 +1,7 @@
 """The lines around the panes: the header, the note, the timeline and the footer."""
 
+from bisect import bisect_left
+
 from rich.cells import cell_len
 
 from deltastep.engine.common.errors import counted
@@ -12,6 +14,13 @@ from ..view.view import View
 TITLE_WIDTH = 24  # the position gives way until this much of the title shows
 MORE = " Enter: more"
 LAST_HINTS = 2  # quit and help, which stay however narrow the footer is
+
+
+def _step(view: View, inside: int) -> str:
+    if view.notation != "matrix":
+        return f"step {inside + 1:,} of {len(view.steps):,}"
+    stops = list(view.steps.layer_stops())
+    return f"step {min(bisect_left(stops, inside) + 1, len(stops)):,} of {len(stops):,}"
 
 
 def _position(view: View) -> list[str]:
@@ -28,7 +37,7 @@ def _position(view: View) -> list[str]:
     if timeline.ending == "diverged":
         parts.append("cut short")
     if view.inside is not None:
-        parts.append(f"step {view.inside + 1:,} of {len(view.steps):,}")
+        parts.append(_step(view, view.inside))
     if not update.number:
         return parts
     parts.append(f"epoch {update['epoch']:,}")

@@ -55,6 +55,7 @@ GROUPS = {
         Action("theme", "T,shift+t", "T", "Light or dark"),
     ),
     "Teach": (
+        Action("practise", "P,shift+p", "P", "Practise the next update"),
         Action("digits", "D,shift+d", "D", "Fewer digits"),
         Action("notation", "N,shift+n", "N", "Matrix notation"),
         Action("derivatives", "f", "f", "Partial derivatives"),

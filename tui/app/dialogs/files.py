@@ -6,6 +6,8 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from textual.screen import ModalScreen
+
 from deltastep.engine.common.errors import counted, listed
 from deltastep.engine.facade import chapters, describe, load
 
@@ -26,7 +28,7 @@ class FileDialogs:
         self.changes = app.changes
         self.file = app.file
 
-    async def _push(self, dialog: Dialog | None) -> None:
+    async def _push(self, dialog: ModalScreen[None] | None) -> None:
         if dialog:
             self.session.playback.pause()
             await self.app.push_screen(dialog, lambda _: self.app.redraw())

@@ -32,6 +32,8 @@ from .screens import NEWLINE, Choice, Dialog, Prompt, Reader
 if TYPE_CHECKING:
     from deltastep.engine.diagnose import Finding
 
+    from ..practice import PracticeScreen
+
 # Completion knows this many names, so that a dialog opens at once on a large network.
 MOST_VALUE_NAMES = 5000
 MOST_PARAMETER_NAMES = 1000
@@ -240,6 +242,13 @@ class Dialogs(FileDialogs):
             choices=[Choice(action.help, action.shown) for action in ACTIONS.values()],
             filters=True,
         )
+
+    def _practise(self) -> "PracticeScreen":
+        from ...state.practice import Practice
+        from ..practice import PracticeScreen
+
+        self.session.stay()
+        return PracticeScreen(Practice.in_lesson(self.session))
 
     def _help(self) -> Dialog:
         return Reader("Keys", keys_text(self.app.size.width))

@@ -24,7 +24,7 @@ def _column(*titles: str) -> list[Content]:
 
 
 def keys_text(width: int) -> Content:
-    first = _column("Move", "Play and search")
+    first = _column("Move", "Play and search", "Teach")
     second = _column("Ask and change", "Look")
     lines = first + second
     if width >= TWO_COLUMNS_FROM:

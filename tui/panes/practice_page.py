@@ -1,0 +1,150 @@
+"""The practice screens as lines of text: a problem, and the ladder."""
+
+from collections.abc import Sequence
+
+from ..render.drawing import (
+    Drawing,
+    Line,
+    Span,
+    cell_len,
+    fit,
+    frame_size,
+    framed,
+    paragraph,
+    restyled,
+    width_of,
+)
+from ..view.clicks import RunAction
+from ..view.practice import LadderView, Outcome, ProblemView
+from ..view.status import Hint
+from . import network, practice_facts, practice_question
+from .diagram import card_plan
+from .diagram.scene import Scene
+from .page import LEAST_HEIGHT, LEAST_WIDTH, Page
+
+BARS = 2  # the header and the footer
+BOXED_FROM = (100, 36)  # columns and lines
+USUAL_RESULT_WIDTH = 26  # columns
+USUAL_QUESTION_HEIGHT = 3  # lines
+LADDER_WIDTH = 78
+LADDER_INTRODUCTION = (
+    "You do the arithmetic of one update, a value at a time. A wrong answer is told which mistake "
+    "would give it. Every problem has fresh numbers."
+)
+
+
+def problem_page(view: ProblemView, width: int, height: int) -> Page:
+    if width < LEAST_WIDTH or height < LEAST_HEIGHT:
+        return _too_small(width, height)
+    is_boxed = width >= BOXED_FROM[0] and height >= BOXED_FROM[1]
+    frame = frame_size(is_boxed)
+    margin = 0 if is_boxed else 1
+    inner = width - frame.columns - 2 * margin
+    room = height - BARS
+    drawings = _fitted(view, inner, room - 3 * frame.lines)
+    spare = room - sum(len(drawing.lines) + frame.lines for drawing in drawings)
+    if diagram := _diagram(view, inner, room - _reserved(view, inner, frame.lines), spare - frame.lines):
+        drawings.insert(0, diagram)
+    blocks = [
+        framed(
+            each,
+            width - 2 * margin,
+            len(each.lines) + frame.lines,
+            boxed=is_boxed,
+            has_focus=each is drawings[-1],
+        )
+        for each in drawings
+    ]
+    # The last pane stands on the footer, so that the line to type in never moves.
+    *upper, last = [[[Span(" " * margin), *line] for line in block] for block in blocks]
+    last = last[-room:] if view.asking else last[:room]
+    above = _padded([line for block in upper for line in block], room - len(last))
+    return _page(_header(view.title, _progress(view), width), [*above, *last], view.hints, width)
+
+
+def _fitted(view: ProblemView, width: int, room: int) -> list[Drawing]:
+    """The three panes, in the fullest form for which these lines are enough."""
+    if not view.asking:
+        score = practice_question.score(view, width)
+        given = practice_facts.given(view, width)
+        has_room = len(given.lines) + len(score.lines) < room
+        kept = [given] if has_room else []
+        left = room - len(score.lines) - sum(len(each.lines) for each in kept)
+        return [*kept, practice_facts.found(view, width, left), score]
+    for only_needed, is_brief in ((False, False), (False, True), (True, False), (True, True)):
+        given = practice_facts.given(view, width, only_needed)
+        question = practice_question.question(view, view.asking, width, is_brief)
+        left = room - len(given.lines) - len(question.lines)
+        found = practice_facts.found(view, width, left)
+        if len(found.lines) <= left:
+            break
+    return [given, found, question]
+
+
+def _reserved(view: ProblemView, width: int, frame: int) -> int:
+    """Lines that the diagram leaves free from the start, so that it seldom has to change its size."""
+    results_to_a_line = max(width // USUAL_RESULT_WIDTH, 1)
+    found = -(-view.questions // results_to_a_line)
+    return len(practice_facts.given(view, width).lines) + found + USUAL_QUESTION_HEIGHT + 4 * frame
+
+
+def _diagram(view: ProblemView, width: int, *limits: int) -> Drawing | None:
+    height = min(network.wanted_size(view.start)[1], *limits)
+    if not card_plan.plan(Scene(view.start), width, height):
+        return None
+    return Drawing(
+        "Network, before the update", _padded(network.draw(view.start, width, height).lines, height)
+    )
+
+
+def _progress(view: ProblemView) -> Line:
+    done = sum(result.outcome is not Outcome.SEEN for result in view.results)
+    state = f"question {done + 1} of {view.questions}" if view.asking else "finished"
+    return [Span(f"{view.place} · ", "dim"), Span(f"{state} ", "bold")]
+
+
+def ladder_page(view: LadderView, width: int, height: int) -> Page:
+    if width < LEAST_WIDTH or height < LEAST_HEIGHT:
+        return _too_small(width, height)
+    inner = min(width - 2, LADDER_WIDTH)
+    title_width = max(cell_len(rung.title) for rung in view.rungs) + 2
+    lines: list[Line] = [[], *paragraph(LADDER_INTRODUCTION, inner, ""), []]
+    for place, rung in enumerate(view.rungs):
+        is_chosen = place == view.chosen
+        line = [
+            Span("▶ " if is_chosen else "  ", "accent"),
+            Span(f"{place + 1} ", "key"),
+            Span(rung.title.ljust(title_width), "bold"),
+            Span(rung.about, "dim"),
+        ]
+        line = [*fit(line, inner - cell_len(rung.score) - 1), Span(f"{rung.score} ", "good")]
+        lines.append(restyled(line, "selected" if is_chosen else "", RunAction(str(place + 1))))
+    lines += [[], *practice_question.message_lines(view.message, inner)]
+    body = [[Span(" " * ((width - inner) // 2)), *line] for line in lines]
+    return _page(_header("", [], width), _padded(body, height - BARS), view.hints, width)
+
+
+def _header(title: str, place: Line, width: int) -> Line:
+    name = [Span(f" Practice: {title}" if title else " Practice", "accent bold")]
+    return restyled([*fit(name, max(width - width_of(place) - 1, 0)), Span(" "), *place], "bar")
+
+
+def _page(header: Line, body: list[Line], hints: Sequence[Hint], width: int) -> Page:
+    footer = [
+        span
+        for hint in hints
+        for span in restyled(
+            [Span(f" {hint.keys}", "key"), Span(f" {hint.label} ", "dim")], click=RunAction(hint.action)
+        )
+    ]
+    lines = [header, *body, restyled(fit(footer, width), "bar")]
+    return Page([fit(line, width) for line in lines], {}, {})
+
+
+def _padded(lines: Sequence[Line], height: int) -> list[Line]:
+    return [lines[row] if row < len(lines) else [] for row in range(height)]
+
+
+def _too_small(width: int, height: int) -> Page:
+    lines = paragraph(f"Practice needs {LEAST_WIDTH}×{LEAST_HEIGHT}; 80×24 shows it all.", width)
+    return Page([fit(line, width) for line in _padded(lines, height)], {}, {})
