@@ -94,7 +94,8 @@ def _columns_of(cells: list[str]) -> _Columns | None:
     first = places(_FIRST)
     last = places(_LAST)
     whole = places(_WHOLE) + places(_PERSON)
-    if not (first or last or whole):
+    found = [headings[place] for place in first + last + whole]
+    if found in ([], ["first"], ["last"]):  # alone, either is more likely someone's surname
         return None
     if first and last:
         name = [first[0], last[0]]

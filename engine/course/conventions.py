@@ -17,7 +17,7 @@ class Convention(NamedTuple):
 
 def given(value: float) -> str:
     """A number of the question, with all its digits."""
-    return typed(value).replace("-", MINUS)
+    return typed(value).replace("e-0", "e-").replace("-", MINUS)
 
 
 def conventions_of(problem: Scenario) -> list[Convention]:
@@ -30,17 +30,20 @@ def conventions_of(problem: Scenario) -> list[Convention]:
         conventions += [
             Convention("Signal", _signal(problem)),
             Convention("Gradient", " ".join(_gradient(problem))),
-            Convention("Update", " ".join(_update(problem.train))),
+            Convention("Update", "\n".join(_update(problem.train))),
             *_of_what_moves(problem),
         ]
     return [*conventions, Convention("Decimals", decimals_asked(problem))]
 
 
 def decimals_asked(problem: Scenario) -> str:
-    return (
+    text = (
         f"Give each answer to {counted(problem.digits, 'decimal')}, or to fewer if it is exact. "
         "Rounding on the way is fine, if you keep at least as many."
     )
+    if "v" in problem.train.rule.state:
+        text += " As the rule divides by tiny numbers, keep as many significant digits from each grad on."
+    return text
 
 
 def _written(formula: str) -> str:
@@ -53,7 +56,7 @@ def _of_layers(problem: Scenario) -> Iterator[Convention]:
     """Layers that follow the same rules share an entry."""
     units_by_text: dict[str, list[str]] = {}
     for layer in problem.layers:
-        text = f"{_net(layer)} {_activation(layer, learns=not problem.train.is_forward_only)}"
+        text = f"{_net(layer)}\n{_activation(layer, learns=not problem.train.is_forward_only)}"
         units_by_text.setdefault(text, []).extend(layer.units)
     for text, units in units_by_text.items():
         yield Convention(", ".join(units), text)
@@ -123,7 +126,8 @@ def _gradient(problem: Scenario) -> Iterator[str]:
     train = problem.train
     of_rows = f"the {train.reduce} over the rows of " if problem.batch > 1 else ""
     yield f"A weight's grad is {of_rows}−signal × input, with the signal of the unit that it enters."
-    biased = [layer for layer in problem.layers if layer.bias is not None]
+    layout = problem.layout
+    biased = [block.layer for block in layout.blocks if block.matrix(layout.free)[-1].any()]
     if any(not layer.threshold for layer in biased):
         yield "A bias's input is 1."
     if any(layer.threshold for layer in biased):
@@ -147,7 +151,9 @@ def _update(train: Training) -> Iterator[str]:
     if not (train.rule.state or train.momentum or train.dampening):
         formulas = {"delta": "-rate * grad"}
     steps = [f"{name} = {_written(text).replace('==', '=')}" for name, text in formulas.items()]
-    yield f"One update by {train.rule.title}: {'; '.join(steps)}; new w = w + delta."
+    yield f"One update by {train.rule.title}, for each w:"
+    yield from steps
+    yield "new w = w + delta"
     used = {name for text in formulas.values() for name in names_in(text)}
     settings = {"rate": train.rate, "momentum": train.momentum, "dampening": train.dampening}
     settings |= train.tuning._asdict() | {"decay": train.decay, "t": 1}

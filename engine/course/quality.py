@@ -100,7 +100,7 @@ class Examiner:
         rows = np.tile(np.arange(self.problem.batch), (count, 1))
         batch = Batch(rows, seen=np.zeros(count, np.int64), numbers=np.ones(count, np.int64))
         with np.errstate(all="ignore"):
-            return Replay(self._era, self._wanted, with_own_rows).update(before, batch)  # type: ignore[arg-type]
+            return Replay(self._era, self._wanted, with_own_rows).update(before, batch)
 
     def _answers(self, record: Record) -> Floats:
         """[candidate, question]. A threshold has the sign of a bias."""

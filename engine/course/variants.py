@@ -55,10 +55,18 @@ class Plan:
 
 
 def variant_of(scenario: Scenario, seed: int, name: str) -> Scenario:
-    """Its `source.text` is its scenario file."""
+    return problem_of(variant_keys(scenario, seed, name))
+
+
+def variant_keys(scenario: Scenario, seed: int, name: str) -> dict[str, Any]:
     plan = plan_of(scenario)
     numbers = _first_good(plan, _random(f"{seed}:{usual_form(name)}"))
-    return _loaded(problem_keys(scenario, numbers, plan.recipe.rate, plan.examiner.problem.digits))
+    return problem_keys(scenario, numbers, plan.recipe.rate, plan.examiner.problem.digits)
+
+
+def problem_of(keys: dict[str, Any]) -> Scenario:
+    """Its `source.text` is its scenario file."""
+    return replace(load(keys), source=Source("problem", text=as_yaml(keys)))
 
 
 @lru_cache(maxsize=8)
@@ -105,11 +113,6 @@ def _digits_of(scenario: Scenario) -> int:
 def _random(text: str) -> np.random.RandomState:
     # NumPy promises that RandomState, unlike Generator, draws the same numbers in every release.
     return np.random.RandomState(np.frombuffer(hashlib.sha256(text.encode()).digest(), "<u4"))
-
-
-def _loaded(keys: dict[str, Any]) -> Scenario:
-    text = as_yaml(keys)
-    return replace(load(keys), source=Source("problem", text=text))
 
 
 def _best_plan(scenario: Scenario, digits: int) -> Plan | None:

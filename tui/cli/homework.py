@@ -4,13 +4,11 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import click
 
 from deltastep.engine.common.errors import InputError, Problem, counted, listed, quoted
 from deltastep.engine.course.class_list import read_names, refuse_too_many
-from deltastep.engine.course.questions import questions_of
 from deltastep.engine.course.roster import (
     CLASS_FILE,
     STUDENTS,
@@ -20,19 +18,11 @@ from deltastep.engine.course.roster import (
     read_class,
     students_of,
 )
-from deltastep.engine.course.variants import Plan, plan_of, variant_of
-from deltastep.engine.facade import Scenario, Timeline, printable
+from deltastep.engine.course.variants import Plan, plan_of
+from deltastep.engine.facade import printable
 
-from ..export.answer_key import answer_key, answer_text
-from ..export.question_sheet import form, question_sheet
+from ..export.papers import Papers, papers_of
 from .output import read_scenario, status_line, tell, write
-
-
-class _Papers(NamedTuple):
-    student: Student
-    problem: str  # its scenario file
-    answers: tuple[str, ...]
-    texts: dict[Path, str]  # by path within the folder
 
 
 def homework(
@@ -52,9 +42,9 @@ def homework(
     roster = students_of(names, earlier)
     papers = []
     with status_line("Making variants") as show:
-        for done, student in enumerate(roster):
-            show(f"Making variants: {done:,} of {len(roster):,}")
-            papers.append(_papers_of(loaded, seed, student))
+        for each in papers_of(loaded, seed, roster):
+            papers.append(each)
+            show(f"Making variants: {len(papers):,} of {len(roster):,}")
     _refuse_equal_problems(papers)
     files = {output / path: text.encode() for each in papers for path, text in each.texts.items()}
     kept = [] if force else [student for student in earlier if student not in roster]
@@ -77,22 +67,6 @@ def _numbered(count: int) -> list[str]:
     return [f"student-{number:03}" for number in range(1, count + 1)]
 
 
-def _papers_of(scenario: Scenario, seed: int, student: Student) -> _Papers:
-    problem = variant_of(scenario, seed, student.name)
-    timeline = Timeline(problem)
-    update = timeline[1]
-    questions = questions_of(update, problem.ask)
-    asked = [question.name for question in questions]
-    texts = {
-        Path(STUDENTS, f"{student.stem}.html"): question_sheet(student, timeline[0], asked),
-        Path(STUDENTS, f"{student.stem}.txt"): form(student, problem, asked),
-        Path(TEACHER, f"{student.stem}.yaml"): problem.source.text,
-        Path(TEACHER, f"{student.stem}.html"): answer_key(student, update, questions, seed),
-    }
-    answers = tuple(answer_text(question.value, problem.digits) for question in questions)
-    return _Papers(student, problem.source.text, answers, texts)
-
-
 def _earlier_class(output: Path) -> list[Student]:
     try:
         return read_class(output)
@@ -109,7 +83,7 @@ def _refuse_unusable_folders(output: Path) -> None:
             raise InputError(Problem("Cannot write in this folder.", printable(str(nearest))))
 
 
-def _refuse_equal_problems(papers: Sequence[_Papers]) -> None:
+def _refuse_equal_problems(papers: Sequence[Papers]) -> None:
     """Neither can be drawn again, as one's numbers would then depend on the other's being in the class."""
     firsts: dict[str, Student] = {}
     for each in papers:
@@ -164,7 +138,7 @@ def _summary(output: Path, students: int, written: int, files: int) -> Iterator[
     yield f"Keep:     {printable(str(output / TEACHER))} (the keys, and what `deltastep mark` needs)"
 
 
-def _notes(plan: Plan, papers: Sequence[_Papers], kept: Sequence[Student]) -> Iterator[str]:
+def _notes(plan: Plan, papers: Sequence[Papers], kept: Sequence[Student]) -> Iterator[str]:
     own_rate = plan.scenario.train.rate
     if plan.recipe.rate != own_rate:
         yield f"The rate is {plan.recipe.rate:g}, as the scenario's {own_rate:g} makes a poorer question."

@@ -7,12 +7,12 @@ from deltastep.engine.common.numbers import MINUS
 from deltastep.engine.course.questions import Question
 from deltastep.engine.course.roster import Student
 from deltastep.engine.explain.document import equation_lines
-from deltastep.engine.facade import Explainer, Update, worked_solution
+from deltastep.engine.facade import PARAMETER_KINDS, Explainer, Update, worked_solution
 
-from .paper import blanks, page, tagged
+from .printed_page import blanks, page, tagged
 from .question_sheet import givens, title_of
 
-_WIDTH = 96  # letters that fit on a printed line
+_WIDTH = 86  # letters that fit on a printed line
 _SURE_DIGITS = 15  # of a float
 
 
@@ -36,19 +36,23 @@ def answer_key(student: Student, update: Update, questions: Sequence[Question], 
         _title, *lines = worked_solution(update)
         parts += [tagged("pre", block + "\n\n") for block in "\n".join(lines).strip().split("\n\n")]
     else:
-        parts += _working(update, last=questions[-1].place)
+        parts += _working(update, {question.place for question in questions})
     return page(f"Key: {title_of(problem)}", student.name, parts)
 
 
-def _working(update: Update, last: int) -> Iterator[str]:
-    """Every calculation up to that of the last answer."""
+def _working(update: Update, asked: set[int]) -> Iterator[str]:
+    """Every calculation up to that of the last answer, but not those of frozen parameters."""
     yield tagged(
         "p", "Each result comes from unrounded numbers. ≈ marks one that the rounded ones do not give."
     )
     explainer = Explainer(update, estimates=False)
     steps = explainer.steps
-    for place in range(last + 1):
+    layout = update.layout
+    frozen = {parameter.number for parameter in layout.parameters() if not layout.free[parameter.at]}
+    for place in range(max(asked) + 1):
         step = steps[place]
+        if step.kind in PARAMETER_KINDS and step.place in frozen and place not in asked:
+            continue
         calculation = explainer.explain(step)
         is_of_a_row = len(update.rows) > 1 and place < steps.per_row * steps.rows
         yield tagged("h3", f"Row {step.row + 1}: {calculation.title}" if is_of_a_row else calculation.title)

@@ -8,16 +8,15 @@ from deltastep.engine.course.roster import Student, usual_form
 from deltastep.engine.course.variants import DIGITS_BY_HAND
 from deltastep.engine.facade import Scenario, Update
 
-from ..panes.diagram import card_plan
+from ..panes.diagram import card_plan, cards
 from ..panes.diagram.scene import Scene
 from .camera import Camera, Size
-from .paper import blanks, page, table, tagged
+from .printed_page import blanks, page, table, tagged
 from .svg import picture
 
 _WIDEST = 150  # columns; a wider diagram would print too small to read
-_ROOMY = card_plan.Shape(2)
-_COMPACT = card_plan.Shape(1)
-_TALLEST_ROOMY = 20  # lines
+_LONGER_WIRES = 4  # columns for each layer
+_TALLEST = 24  # lines; a taller diagram gets smaller cards, so that the sheet stays on one page
 
 
 def title_of(problem: Scenario) -> str:
@@ -27,9 +26,10 @@ def title_of(problem: Scenario) -> str:
 def question_sheet(student: Student, start: Update, asked: Sequence[str]) -> str:
     problem = start.scenario
     task = "one forward pass" if problem.train.is_forward_only else "one update"
+    caption = tagged("figcaption", "With the numbers of row 1") if problem.batch > 1 else ""
     parts = [
         tagged("p", f"Work {task} of this network by hand. Hand in your answers in {student.stem}.txt."),
-        f"<figure>{_diagram(problem)}</figure>",
+        f"<figure>{_diagram(problem)}{caption}</figure>",
         tagged("h2", "Given"),
         *givens(start),
         tagged("h2", "Conventions"),
@@ -87,13 +87,16 @@ def _diagram(problem: Scenario) -> str:
     """At update 0, where the pane has a question mark for all that is computed."""
     camera = Camera(replace(problem, notation="units", digits=DIGITS_BY_HAND))
     scene = Scene(camera.view)
+    scene.fans = {}  # on paper no weight is selected
     width, _ = card_plan.wanted_size(scene)
-    height = card_plan.least_height(scene, _ROOMY, has_notes=True)
-    if height > _TALLEST_ROOMY or not scene.goes_back:
-        height = card_plan.least_height(scene, _COMPACT, has_notes=True)
-    drawing = camera.drawing("network", Size(min(width, _WIDEST), height))
-    lines = list(drawing.lines)
+    width = min(width + _LONGER_WIRES * len(problem.layers), _WIDEST)
+    heights = [card_plan.least_height(scene, shape, has_notes=True) for shape in card_plan.SHAPES[:-1]]
+    height = next((height for height in heights if height <= _TALLEST), heights[-1])
+    if plan := card_plan.plan(scene, width, height):
+        lines = cards.lines(scene, plan, width, height)
+    else:
+        lines = list(camera.drawing("network", Size(width, height)).lines)
     for end in (0, -1):
         while len(lines) > 1 and not any(span.text.strip() for span in lines[end]):
             lines.pop(end)
-    return picture(lines, dark=False, title=drawing.title)
+    return picture(lines, dark=False, title="The network")

@@ -1,4 +1,4 @@
-"""A page to print, in one HTML file with no script. Every function here takes plain text and escapes it."""
+"""A page to print, in one HTML file with no script. Plain text is escaped here."""
 
 from collections.abc import Iterable, Sequence
 
@@ -16,13 +16,14 @@ h3 { font-size: .95em; margin: .6em 0 .1em; break-after: avoid }
 p { margin: .35em 0 }
 .for { font-size: 1.15em }
 figure { margin: .6em 0; text-align: center; break-inside: avoid }
-svg { max-width: 100%; height: auto; zoom: .8 }
+svg { max-width: 100%; height: auto; max-height: 105mm; zoom: .8 }
 svg > rect:first-of-type { fill: #fff }
 table { border-collapse: collapse; margin: .2em 2em .3em 0; display: inline-table; vertical-align: top }
 th, td { padding: .12em 1em .12em 0; text-align: left; vertical-align: top }
-caption { text-align: left; color: #555 }
+caption { text-align: left }
+caption, figcaption { color: #555 }
 tr, pre, li { break-inside: avoid }
-td { font-variant-numeric: tabular-nums }
+td { font-variant-numeric: tabular-nums; white-space: pre-line }
 pre, li { font-family: "DejaVu Sans Mono", Menlo, Consolas, monospace; font-size: .9em }
 pre { margin: 0 0 0 1em; white-space: pre-wrap; line-height: 1.25 }
 ul { list-style: none; padding: 0; margin: 0; columns: 14em; column-gap: 1.6em }
