@@ -129,7 +129,7 @@ def _radius_from_the_screen(exercise: Exercise, record: Record) -> float:
     def as_on_screen(stage: str, layer: LayerPass, value: Numbers) -> Numbers:
         key = stage + layer.phase, layer.number
         if key == asked or stage not in (*_SHOWN, *_SHOWN_TOO, *_ON_THE_WAY):
-            return value
+            return Interval.of(value)
         right = np.asarray(record[key], np.float64)
         if stage in _ON_THE_WAY:
             return Interval.of(value).widened(_half_of_the_last_digit(right, decimals))
