@@ -1,0 +1,203 @@
+"""Which answers earn their point: those that are right, and those that follow from the student's own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Literal
+
+import numpy as np
+
+from ..checking.claims import Claims
+from ..checking.following import followed, rounded
+from ..checking.interval import Interval
+from ..checking.rounding import COARSEST_UNSEEN, FLOAT64_BITS, Allowance, Rounding, is_short
+from ..common.arrays import Flags, Floats
+from .exercise import Exercise, has_enough_digits
+from .filled_form import Entry
+
+Status = Literal[
+    "right",
+    "follows",
+    "wrong",
+    "too_short",
+    "copied_from_question",
+    "missing",
+    "unreadable",
+    "several_answers",
+]
+EARNING = ("right", "follows")
+
+_SIGNED_BY_CONVENTION = ("signal", "error")
+_LOST_STEP = 1.5  # last digits: rounding at every step can make a smaller step vanish
+_USUAL_ROUNDING = 5  # last digits: beyond these, rounding excuses at most half of a step or of a value
+_ROUND = 0.1  # a multiple of this, where the right value is long, was not calculated
+_LONG = 0.01  # a long value is no multiple of this
+
+
+@dataclass(frozen=True)
+class Credit:
+    statuses: list[Status]
+    claims: Claims  # the answers, in the sheet's sign convention; NaN where there is none
+    radius: Floats  # how far rounding can carry each right value
+
+    @property
+    def score(self) -> int:
+        return sum(status in EARNING for status in self.statuses)
+
+
+@np.errstate(all="ignore")  # an answer may be so large that the rest overflows
+def credit_for(exercise: Exercise, entries: Sequence[Entry]) -> Credit:
+    typed = _claims_of(exercise, entries)
+    judge = _Judge(exercise, entries)
+    readings = _sign_readings(typed, exercise.right)
+    best = judge.credit(readings[0])
+    if _settles_the_signs(best):
+        return best
+    return max(
+        [best, *map(judge.credit, readings[1:])], key=lambda each: (_settles_the_signs(each), each.score)
+    )
+
+
+def _claims_of(exercise: Exercise, entries: Sequence[Entry]) -> Claims:
+    values = np.full(len(entries), np.nan)
+    digits = np.full(len(entries), exercise.digit)
+    for at, (answer, _, _) in enumerate(entries):
+        if answer:
+            values[at] = answer.value
+        if answer and answer.decimals is not None:
+            digits[at] = 10.0**-answer.decimals
+    return replace(exercise.claims, yours=values * exercise.signs, digit=digits)
+
+
+def _sign_readings(typed: Claims, right: Floats) -> list[Claims]:
+    """With each sign of δ and of the error, throughout. The likeliest comes first."""
+    options = []
+    for kind in _SIGNED_BY_CONVENTION:
+        is_of_kind = typed.is_kind(kind) & np.isfinite(typed.yours)
+        choices = [np.zeros_like(is_of_kind), is_of_kind] if is_of_kind.any() else [is_of_kind]
+        is_mostly_opposite = np.sign(typed.yours * right)[is_of_kind].sum() < 0
+        options.append(choices[::-1] if is_mostly_opposite else choices)
+    return [typed.negated(signals | errors) for signals, errors in product(*options)]
+
+
+def _settles_the_signs(credit: Credit) -> bool:
+    """The first signal shows the convention. One who then steps uphill cannot plead the other."""
+    claims = credit.claims
+    for kind in _SIGNED_BY_CONVENTION:
+        places = np.flatnonzero(claims.is_kind(kind) & np.isfinite(claims.yours))
+        if len(places) and any(credit.statuses[at] not in EARNING for at in places[:1]):
+            return False
+    return True
+
+
+class _Judge:
+    def __init__(self, exercise: Exercise, entries: Sequence[Entry]) -> None:
+        self.exercise = exercise
+        self.entries = entries
+        self._right: dict[float, Interval] = {}
+
+    def credit(self, typed: Claims) -> Credit:
+        exercise = self.exercise
+        is_given = np.isfinite(typed.yours)
+        # Zeros at the end may be left out, so 0.36 is first read as 0.3600.
+        padded = replace(typed, digit=np.minimum(typed.digit, exercise.digit))
+        is_idle = padded.equal(exercise.idle) & (
+            np.abs(exercise.right - exercise.idle) > _LOST_STEP * exercise.digit
+        )
+        is_exact = padded.read_as(exercise.right, may_be_cut=True) & ~is_idle
+        if is_exact[is_given].all():
+            return Credit(self._statuses({"right": is_exact}), typed, np.zeros(len(typed)))
+
+        right = self._with_rounding(exercise.digit)
+        is_right = _fits(padded, right)
+        # With fewer decimals than were asked for, a value needs enough digits, and must show its step.
+        page_digit = max(min(float(typed.digit[is_given].min()), COARSEST_UNSEEN), exercise.digit)
+        coarse = self._with_rounding(page_digit)
+        is_long = has_enough_digits(typed.yours, typed.digit)
+        is_roughly_right = _fits(typed, coarse) & (typed.yours != 0)
+        is_right |= is_roughly_right & is_long & self._shows_work(typed, coarse)
+
+        is_following = np.zeros_like(is_right)
+        is_roughly_following = np.zeros_like(is_right)
+        if not is_right[is_given].all():
+            is_carried = is_given & (is_right | is_roughly_right | ~self._is_made_up(typed))
+            carried = replace(typed, digit=np.where(is_long, typed.digit, padded.digit))
+            own = self._followed(carried, is_carried, page_digit)
+            is_roughly_following = _fits(typed, own) & ~self._is_trivial(typed)
+            is_full = _fits(padded, own) & (page_digit == exercise.digit)
+            is_following = is_roughly_following & (is_long | is_full) & self._shows_work(carried, own)
+            if (is_full & ~is_following & ~is_right).any():
+                is_following |= is_full & ~self._is_trivial(typed) & self._has_a_known_cause(padded)
+        is_rough = is_roughly_right | is_roughly_following
+        statuses = self._statuses(
+            {
+                "copied_from_question": is_idle & typed.is_kind("weight"),
+                "right": is_right & ~is_idle,
+                "follows": is_following & ~is_idle,
+                "too_short": is_rough & (typed.digit > exercise.digit),
+            }
+        )
+        return Credit(statuses, typed, coarse.radius)
+
+    def _statuses(self, flags: dict[Status, Flags]) -> list[Status]:
+        """For each answer, the first that holds."""
+        return [
+            entry.lack or next((status for status, holds in flags.items() if holds[at]), "wrong")
+            for at, entry in enumerate(self.entries)
+        ]
+
+    def _with_rounding(self, digit: float) -> Interval:
+        """The right values, and how far rounding or cutting at every step can carry each."""
+        if digit not in self._right:
+            exercise = self.exercise
+            found = rounded(exercise.timeline.layout, exercise.part, _by_hand(digit))
+            radius = found.radius + np.abs(found.middle - exercise.right)
+            self._right[digit] = self._bounded(Interval(exercise.right, radius), digit)
+        return self._right[digit]
+
+    def _followed(self, typed: Claims, is_carried: Flags, digit: float) -> Interval:
+        """What each answer should be after the earlier ones. It is NaN for one that is not carried on."""
+        part = self.exercise.part
+        part = replace(part, claims=typed.take(is_carried), cases=part.cases[is_carried])
+        expected = Interval.of(np.full(len(typed), np.nan))
+        expected[is_carried] = followed(self.exercise.timeline.layout, part, _by_hand(digit))[0]
+        return self._bounded(expected, digit)
+
+    def _bounded(self, expected: Interval, digit: float) -> Interval:
+        """After a division by something small, as in Adam, an interval would excuse anything."""
+        widest = np.abs(expected.middle - self.exercise.idle) / 2 + _USUAL_ROUNDING * digit
+        return Interval(expected.middle, np.fmin(expected.radius, widest))
+
+    def _shows_work(self, typed: Claims, expected: Interval) -> Flags:
+        """Whether doing nothing would not have passed as well."""
+        return np.asarray(np.abs(expected.middle - self.exercise.idle) > expected.radius + typed.digit / 2)
+
+    def _is_made_up(self, typed: Claims) -> Flags:
+        """A round number where the right one is long, such as 0 or 0.5, makes all the rest easy."""
+        exercise = self.exercise
+        is_few = (typed.digit >= _LONG) & ~has_enough_digits(typed.yours, typed.digit)
+        is_round = is_short(typed.yours, _ROUND) | is_few
+        is_made_up = is_round & ~is_short(exercise.right, _LONG)
+        if is_made_up.any():  # a ReLU that is off, or a net with no bias, is short for a reason
+            is_made_up &= ~(self._has_a_known_cause(typed) & (typed.yours != 0))
+        return np.asarray(is_made_up)
+
+    def _is_trivial(self, typed: Claims) -> Flags:
+        """What a saturated unit gives, whatever it is fed."""
+        return np.asarray(np.isin(typed.yours, (-1, 0, 1)) & ~is_short(self.exercise.right, _LONG))
+
+    def _has_a_known_cause(self, typed: Claims) -> Flags:
+        """Whether one mistake gives this answer and all before it."""
+        exercise = self.exercise
+        padded = replace(typed, digit=np.minimum(typed.digit, exercise.digit))
+        is_near = padded.read_as(exercise.mistaken, True, _USUAL_ROUNDING * exercise.digit)
+        return np.asarray(np.logical_and.accumulate(is_near | np.isnan(typed.yours), axis=1).any(axis=0))
+
+
+def _by_hand(digit: float) -> Rounding:
+    return Rounding(Allowance.BY_HAND, FLOAT64_BITS, digit, digit)
+
+
+def _fits(typed: Claims, expected: Interval) -> Flags:
+    is_known = np.isfinite(typed.yours) & np.isfinite(expected.middle)
+    return np.asarray(is_known & typed.read_as(expected.middle, True, np.nan_to_num(expected.radius)))
