@@ -104,17 +104,29 @@ def _has_the_error_as_signal(update: Update) -> bool:
 
 
 def _ever_fewer(update: Update, candidates: list[_Candidate]) -> Iterator[list[_Candidate]]:
-    """First the parameters go, but for each layer's first and last. Then the steps on the way."""
+    """Parameters go first, as they are all worked alike. Signals stay long, as gradients rest on them."""
     yield candidates
+    candidates = _with_sampled_parameters(update, candidates, keeps_the_last=True)
+    yield candidates
+    candidates = [each for each in candidates if each.step.kind not in ("net", "error")]
+    yield candidates
+    candidates = _with_sampled_parameters(update, candidates, keeps_the_last=False)
+    yield candidates
+    candidates = [each for each in candidates if each.step.kind != "signal"]
+    yield candidates
+    yield [each for each in candidates if each.step.kind != "out" or each.step.row == 0]
+
+
+def _with_sampled_parameters(
+    update: Update, candidates: list[_Candidate], keeps_the_last: bool
+) -> list[_Candidate]:
+    """Each layer's first, and perhaps its last, which is a bias if it has one."""
     samples = set()
     for layer in range(len(update.layout.blocks)):
         places = [step.place for _, step in candidates if step.kind == "delta" and step.layer == layer]
-        samples |= {*places[:1], *places[-1:]}
-    candidates = [
+        samples.update(places[:1])
+        if keeps_the_last:
+            samples.update(places[-1:])
+    return [
         each for each in candidates if each.step.kind not in PARAMETER_KINDS or each.step.place in samples
     ]
-    yield candidates
-    for kind in ("net", "error", "signal"):
-        candidates = [each for each in candidates if each.step.kind != kind]
-        yield candidates
-    yield [each for each in candidates if each.step.kind != "out" or each.step.row == 0]

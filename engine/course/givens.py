@@ -94,6 +94,8 @@ def _settings(update: Update) -> Iterator[Fact]:
         yield Fact("α", tuning.alpha)  # noqa: RUF001
     if "eps" in train.rule.settings:
         yield Fact("ε", tuning.eps)
+    if update.number == 1:
+        yield from (Fact(f"previous {'Δw' if kind == 'delta' else kind}", 0.0) for kind in update.previous)
 
 
 def _conventions(update: Update) -> Iterator[str]:
@@ -119,9 +121,7 @@ def _conventions(update: Update) -> Iterator[str]:
 
 
 def _remembered(update: Update) -> Iterator[Fact]:
-    if update.number == 1 and update.previous:
-        kinds = ["Δw" if kind == "delta" else kind for kind in update.previous]
-        yield from (Fact(f"each previous {kind}", 0.0) for kind in kinds)
+    if update.number == 1:  # they are all 0, which the settings say at once
         return
     for parameter in update.layout.parameters():
         if not update.layout.free[parameter.at]:

@@ -8,11 +8,16 @@ from typing import NamedTuple
 from ..explain.calculation import Explainer
 from ..explain.equation import Equation
 from ..explain.steps import PARAMETER_KINDS, Step
-from ..explain.terms import Known, Operation, Style, Term, minus, product, total
+from ..explain.terms import Known, Operation, Style, Term, derivative, minus, product, total
 from ..run.update import Update
 from .questions import Question
 
 _ALIKE = 1e-6  # as a share; Adam's ε makes its first step differ from the rate by less than this
+
+
+class Operand(NamedTuple):
+    name: str  # without its row
+    size: float  # tells a batch's rows apart
 
 
 class WorkedLine(NamedTuple):
@@ -24,7 +29,7 @@ class WorkedLine(NamedTuple):
 class Working(NamedTuple):
     title: str
     lines: tuple[WorkedLine, ...]
-    uses: frozenset[float]  # the sizes of the numbers that it starts from
+    uses: frozenset[Operand]  # the numbers that it starts from
 
 
 class Workings:
@@ -34,6 +39,8 @@ class Workings:
         self.explainer = Explainer(update, estimates=False)
         steps = self.explainer.steps
         self.steps = [steps[place] for place in range(len(steps))]
+        self._usual_names = _usual_names(update)
+        self._explained: dict[Step, Sequence[Equation]] = {}
 
     def of(self, question: Question, known: Sequence[Question], to_come: Sequence[Question]) -> Working:
         """`to_come` includes the question itself."""
@@ -45,30 +52,49 @@ class Workings:
         secrets = [each.value for each in to_come]
         hidden = [value for value in secrets if not _is_among(value, shown)]
         own = {equation.left.text: equation for equation in before}  # left for the student to work out
-        skipped: dict[str, Equation] = {}
-        for place in sorted(set(range(question.place)) - {each.place for each in known}):
-            earlier = self.steps[place]
-            if earlier.row != step.row:
-                continue
+        known_places = {each.place for each in known}
+        skipped = [self.steps[place] for place in range(question.place) if place not in known_places]
+        skipped = [each for each in skipped if each.kind != "share"]  # the gradient stands for these
+        for earlier in (each for each in skipped if each.row == step.row):
             # A linear unit's net would give its output away. A signal may just repeat an error on show.
             telling = hidden if earlier.kind == "signal" else secrets
             for equation in self._equations(earlier):
-                is_own = _are_of_one_parameter(earlier, step) or _is_among(equation.result, telling)
-                (own if is_own else skipped)[equation.left.text] = equation
+                if _are_of_one_parameter(earlier, step) or _is_among(equation.result, telling):
+                    own[equation.left.text] = equation
         lines = [self._line(equation, own, hidden) for equation in _leading_to(last, own)]
-        formulas = [equation.right for equation in _leading_to(last, skipped | own)]
         if of_each_row := self._of_each_row(step):
-            formulas += of_each_row
             each = "loss" if step.kind == "batch_loss" else "share"
             lines.insert(0, WorkedLine(f"a row's {each}", Style(False).write(of_each_row[0]), ""))
-        uses = {abs(term.value) for formula in formulas for term in _named_in(formula)}
-        return Working(self.explainer.explain(step).title, tuple(lines), frozenset(uses))
+        return Working(self.explainer.explain(step).title, tuple(lines), self._uses(step, skipped))
+
+    def _uses(self, step: Step, skipped: list[Step]) -> frozenset[Operand]:
+        """Through the skipped steps too, which are the student's to work on the way."""
+        operands = self._operands(step)
+        for earlier in reversed(skipped):
+            if self._operand(self._equations(earlier)[-1].value) in operands:
+                operands |= self._operands(earlier)
+        return frozenset(operands)
+
+    def _operand(self, term: Known) -> Operand:
+        name = term.symbol.text if term.symbol else ""
+        return Operand(self._usual_names.get(name, name), abs(term.value))
+
+    def _operands(self, step: Step) -> set[Operand]:
+        formulas = [equation.right for equation in self._equations(step)] + self._of_each_row(step)
+        if step.kind == "grad":
+            formulas.append(self._share(step))
+        if step.kind == "net":  # the formula of a long sum names only its first terms
+            row = self.explainer.row(step.row)
+            for source in range(len(self.update.layout.blocks[step.layer].sources)):
+                formulas += [row.source(step.layer, source), row.weight(step.layer, step.place, source)]
+        return {self._operand(term) for formula in formulas for term in _named_in(formula)}
 
     def _equations(self, step: Step) -> Sequence[Equation]:
-        equations = self.explainer.explain(step).equations
-        if step.kind == "grad":
-            return [self._by_its_signal(step, equations[-1])]
-        return equations
+        if step not in self._explained:
+            equations = self.explainer.explain(step).equations
+            is_gradient = step.kind == "grad"
+            self._explained[step] = [self._by_its_signal(step, equations[-1])] if is_gradient else equations
+        return self._explained[step]
 
     def _by_its_signal(self, step: Step, gradient: Equation) -> Equation:
         """The student has the signal by now, so a plain gradient need not start from the loss again."""
@@ -128,9 +154,19 @@ class Workings:
         )
 
 
+def _usual_names(update: Update) -> dict[str, str]:
+    """Of the values that formulas write in another way."""
+    layout = update.layout
+    names = {derivative("E", f"net_{unit}").text: f"signal_{unit}" for unit in layout.units}
+    names |= {derivative("E", each.name).text: f"grad_{each.name}" for each in layout.parameters()}
+    if "error" not in layout.inputs:
+        names["error"] = f"error_{layout.outputs[0]}"
+    return names
+
+
 def _are_of_one_parameter(earlier: Step, step: Step) -> bool:
     are_of_parameters = earlier.kind in PARAMETER_KINDS and step.kind in PARAMETER_KINDS
-    return are_of_parameters and earlier.kind != "share" and earlier.place == step.place
+    return are_of_parameters and earlier.place == step.place
 
 
 def _is_among(value: float, values: Sequence[float]) -> bool:

@@ -175,7 +175,7 @@ def test_each_lesson_keeps_the_needed_numbers_in_view_or_is_refused_kindly(name)
         above_the_hints = screen(practice).partition(attempt.working(record).title)[0]
         known = [*update.weights_before, *scenario.data.x[update.rows].flat]
         known += [each.question.value for each in attempt.done]
-        for size in attempt.working(record).uses & set(map(abs, known)):
+        for size in {operand.size for operand in attempt.working(record).uses} & set(map(abs, known)):
             assert show(size, attempt.decimals) in above_the_hints, screen(practice)
         answer_rightly(practice)
 
@@ -299,3 +299,26 @@ def test_the_command_in_a_terminal():
 def test_the_help_lists_every_key():
     text = keys_text(80).plain
     assert [action.name for action in ACTIONS.values() if action.help not in text] == []
+
+
+@pytest.mark.parametrize("name", ["mazur", "batches", "softmax"])
+def test_the_header_counts_layer_steps_in_matrix_notation(name):
+    session = session_at(name, 1, settings=["notation=matrix"])
+    stops = list(session.cursor.steps.layer_stops())
+    for number, place in enumerate(stops, 1):
+        session.go(1, place)
+        assert f"step {number} of {len(stops)} " in text_of(paint(Changes(session), 120, 24))
+
+
+def test_numbers_that_do_not_fit_can_be_scrolled_to_while_typing():
+    row = {"x": [place / 7 for place in range(1, 31)], "target": 1}
+    scenario = load({"layers": [{"units": 1}], "train": {"rate": 0.01, "epochs": 1}, "data": [row]})
+    practice = Practice.of_scenario(scenario)
+    practice.paste("1 + 2")
+    seen = ""
+    for _ in range(30):
+        text = screen(practice, (60, 20))
+        assert " = 1 + 2" in text
+        seen += text
+        practice.press("down")
+    assert all(f"{kind}{place} = " in seen for kind in "xw" for place in range(1, 31))

@@ -1,10 +1,9 @@
 """The lines around the panes: the header, the note, the timeline and the footer."""
 
-from bisect import bisect_left
-
 from rich.cells import cell_len
 
 from deltastep.engine.common.errors import counted
+from deltastep.engine.facade import Steps
 
 from ..render.drawing import Line, Span, cut, fit, restyled, width_of, wrap
 from ..view.clicks import JumpTo, RunAction
@@ -19,8 +18,23 @@ LAST_HINTS = 2  # quit and help, which stay however narrow the footer is
 def _step(view: View, inside: int) -> str:
     if view.notation != "matrix":
         return f"step {inside + 1:,} of {len(view.steps):,}"
-    stops = list(view.steps.layer_stops())
-    return f"step {min(bisect_left(stops, inside) + 1, len(stops)):,} of {len(stops):,}"
+    last = len(view.steps) - 1
+    return f"step {_layer_steps_to(view.steps, inside):,} of {_layer_steps_to(view.steps, last):,}"
+
+
+def _layer_steps_to(steps: Steps, place: int) -> int:
+    """Up to the one that holds this place. Each row has as many, so a large batch need not be walked."""
+
+    def walked(first: int, last: int) -> int:
+        count = 0
+        reached = first - 1
+        while reached < last:
+            reached = steps.layer_stop(reached, 1)
+            count += 1
+        return count
+
+    rows = min(place // steps.per_row, steps.rows)
+    return rows * walked(0, steps.per_row - 1) + walked(rows * steps.per_row, place)
 
 
 def _position(view: View) -> list[str]:

@@ -25,7 +25,7 @@ def given(view: ProblemView, width: int, only_needed: bool = False) -> Drawing:
     uses = view.asking.uses if view.asking and only_needed else None
 
     def entries(facts: Sequence[Fact]) -> list[Line]:
-        kept = [fact for fact in facts if uses is None or abs(fact.value) in uses]
+        kept = [fact for fact in facts if uses is None or (fact.name, abs(fact.value)) in uses]
         return [_entry(fact.name, fact.value, view.decimals) for fact in kept]
 
     lines: list[Line] = []
@@ -53,7 +53,7 @@ def given(view: ProblemView, width: int, only_needed: bool = False) -> Drawing:
     lines += _labelled("before", entries(givens.remembered), width)
     settings = [_entry(fact.name, fact.value, SETTING_DECIMALS) for fact in givens.settings]
     lines += _labelled("rule", [*settings, *([Span(text, "dim")] for text in conventions)], width)
-    return Drawing("Given", lines, corner="what this question needs" if uses is not None else "")
+    return Drawing("Given", lines, corner="what this question needs; ↓ shows all" if uses is not None else "")
 
 
 def _entry(name: str, value: float, decimals: int) -> Line:
@@ -105,7 +105,7 @@ def found(view: ProblemView, width: int, height: int) -> Drawing:
     left_out = len(view.results) - len(results)
     if not view.results:
         lines = [[Span("Your results will gather here.", "dim")]]
-    return Drawing("Found so far", lines, corner=f"and {left_out} not needed now" if left_out else "")
+    return Drawing("Found so far", lines, corner=f"↓ shows {left_out} more" if left_out else "")
 
 
 def _in_columns(results: Sequence[Result], decimals: int, width: int) -> list[Line]:

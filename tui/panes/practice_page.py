@@ -13,6 +13,7 @@ from ..render.drawing import (
     paragraph,
     restyled,
     width_of,
+    window,
 )
 from ..view.clicks import RunAction
 from ..view.practice import LadderView, Outcome, ProblemView
@@ -22,6 +23,7 @@ from .diagram import card_plan
 from .diagram.scene import Scene
 from .page import LEAST_HEIGHT, LEAST_WIDTH, Page
 
+NUMBERS = "numbers"  # the part that scrolls
 BARS = 2  # the header and the footer
 BOXED_FROM = (100, 36)  # columns and lines
 USUAL_RESULT_WIDTH = 26  # columns
@@ -58,12 +60,25 @@ def problem_page(view: ProblemView, width: int, height: int) -> Page:
     # The last pane stands on the footer, so that the line to type in never moves.
     *upper, last = [[[Span(" " * margin), *line] for line in block] for block in blocks]
     last = last[-room:] if view.asking else last[:room]
-    above = _padded([line for block in upper for line in block], room - len(last))
-    return _page(_header(view.title, _progress(view), width), [*above, *last], view.hints, width)
+    above = [line for block in upper for line in block]
+    shown = window(len(above), room - len(last), view.scroll or 0)
+    above = _padded(above[shown.start : shown.stop], room - len(last))
+    hints = list(view.hints)
+    if len(shown) < sum(map(len, upper)):
+        hints.append(Hint("down", "↑ ↓", "more numbers"))
+    page = _page(_header(view.title, _progress(view), width), [*above, *last], hints, width)
+    return page if view.scroll is None else page._replace(scrolls={NUMBERS: shown.start})
 
 
 def _fitted(view: ProblemView, width: int, room: int) -> list[Drawing]:
     """The three panes, in the fullest form for which these lines are enough."""
+    if view.scroll is not None:
+        last = (
+            practice_question.question(view, view.asking, width)
+            if view.asking
+            else practice_question.score(view, width)
+        )
+        return [practice_facts.given(view, width), practice_facts.found(view, width, len(view.results)), last]
     if not view.asking:
         score = practice_question.score(view, width)
         given = practice_facts.given(view, width)

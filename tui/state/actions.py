@@ -55,7 +55,6 @@ GROUPS = {
         Action("theme", "T,shift+t", "T", "Light or dark"),
     ),
     "Teach": (
-        Action("practise", "P,shift+p", "P", "Practise the next update"),
         Action("digits", "D,shift+d", "D", "Fewer digits"),
         Action("notation", "N,shift+n", "N", "Matrix notation"),
         Action("derivatives", "f", "f", "Partial derivatives"),
@@ -66,6 +65,7 @@ GROUPS = {
         Action("try", "t", "t", "Try an input"),
         Action("why", "w", "w", "Why is it (not) learning?"),
         Action("check", "equals_sign", "=", "Check my numbers"),
+        Action("practise", "P,shift+p", "P", "Practise the next update"),
         Action("edit", "e", "e", "Edit a weight, row or rate"),
         Action("undo_edit", "u", "u", "Undo the last edit"),
         Action("open", "o", "o", "Open a scenario"),

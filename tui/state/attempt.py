@@ -45,7 +45,8 @@ class Record:
     question: Question
     help: Help = Help.NONE
     wrong_tries: int = 0
-    mistakes: list[str] = field(default_factory=list)  # those that were recognised
+    mistakes: dict[str, str] = field(default_factory=dict)  # what was said of each, by its cause
+    working: Working | None = None
     outcome: Outcome | None = None
 
 
@@ -81,9 +82,12 @@ class Attempt:
         return f"{label} ({in_matrices})" if in_matrices else label
 
     def working(self, record: Record) -> Working:
-        known = [*self.drill.seen, *(each.question for each in self.done)]
-        to_come = [each.question for each in self.records if not each.outcome]
-        return self._workings.of(record.question, known, to_come)
+        """Of the present question. It is kept, as each key's paint asks for it."""
+        if record.working is None:
+            known = [*self.drill.seen, *(each.question for each in self.done)]
+            to_come = [each.question for each in self.records if not each.outcome]
+            record.working = self._workings.of(record.question, known, to_come)
+        return record.working
 
     def answer(self, record: Record, text: str) -> Message:
         """Only a wrong value counts against the score: not a typing error, nor too few digits."""
@@ -99,8 +103,8 @@ class Attempt:
         if judgement.status == "too_short":
             return Message(judgement.says, is_error=True)
         record.wrong_tries += 1
-        if judgement.cause_id and judgement.says not in record.mistakes:
-            record.mistakes.append(judgement.says)
+        if judgement.cause_id:
+            record.mistakes[judgement.cause_id] = f"You gave {text.strip()}. {judgement.says}"
         return Message(f"✗ Not right. {judgement.says or TRY_AGAIN}", is_error=True)
 
     def hint(self, record: Record) -> Message | None:
@@ -125,7 +129,7 @@ class Attempt:
             Revision(
                 topic,
                 tuple(self.label(record.question) for record in records),
-                tuple(dict.fromkeys(mistake for record in records for mistake in record.mistakes)),
+                tuple({cause: said for each in records for cause, said in each.mistakes.items()}.values()),
             )
             for topic, records in by_topic.items()
         ]

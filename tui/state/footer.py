@@ -32,6 +32,7 @@ _INSIDE = {
     "network": "diagram",
     "digits": "digits",
     "notation": "matrices",
+    "practise": "practise",
 }
 _WHILE_PLAYING = {"play": "pause", "faster": "faster", "slower": "slower", "map": "map"}
 _LAST = {"quit": "quit", "help": "help"}

@@ -41,6 +41,7 @@ class Practice:
         self.scores: dict[int, str] = {}  # the latest on each rung
         self.line = TypingLine()
         self.message: Message | None = None
+        self.scroll: int | None = None  # the first line shown, while all the numbers are looked through
         self.way_out = "quit"
         self.is_over = False
         self._fresh_problems = 0
@@ -80,6 +81,7 @@ class Practice:
     def _begin(self, drill: Drill) -> None:
         self.attempt = Attempt(drill, self._is_matrix)
         self.line.clear()
+        self.scroll = None
         self.message = None
 
     # Keys
@@ -112,6 +114,10 @@ class Practice:
             return self._on_the_ladder()
         way_out = self.way_out if self.rung is None else "the ladder"
         leave = Command(("escape",), "Esc", way_out, self._leave)
+        scrolls = [
+            Command(("down",), "", "", partial(self._scroll, 1)),
+            Command(("up",), "", "", partial(self._scroll, -1)),
+        ]
         attempt = self.attempt
         if record := attempt.present:
             return [
@@ -123,6 +129,7 @@ class Practice:
                     lambda: self._hint(attempt, record),
                 ),
                 leave,
+                *scrolls,
             ]
         # Enter is left out, as one too many after the last answer would sweep the score away.
         commands = [Command(("f",), "f", "fresh numbers", self._another)]
@@ -133,7 +140,7 @@ class Practice:
             commands.append(
                 Command(("n", "right"), "n", f"next: {RUNGS[above].title}", lambda: self.climb_to(above))
             )
-        return [*commands, leave._replace(keys=("escape", "q"))]
+        return [*commands, leave._replace(keys=("escape", "q")), *scrolls]
 
     def _on_the_ladder(self) -> list[Command]:
         rung = self.rung or 0
@@ -147,6 +154,10 @@ class Practice:
             *numbered,
             Command(("escape", "q"), "q", self.way_out, self._leave),
         ]
+
+    def _scroll(self, direction: int) -> None:
+        line = (-1 if self.scroll is None else self.scroll) + direction
+        self.scroll = line if line >= 0 else None
 
     def _choose(self, rung: int) -> None:
         self.rung = rung % len(RUNGS)
@@ -184,13 +195,14 @@ class Practice:
             self._move_on(attempt, record)
 
     def _hint(self, attempt: Attempt, record: Record) -> None:
-        self.message = attempt.hint(record)
+        self.message = attempt.hint(record) or self.message  # what was said of a wrong answer still holds
         self._move_on(attempt, record)
 
     def _move_on(self, attempt: Attempt, record: Record) -> None:
         """A wrong answer stays in the line, to be put right."""
         if record.outcome:
             self.line.clear()
+            self.scroll = None
         if self.rung is not None and not attempt.present:
             self.scores[self.rung] = f"{attempt.score} of {len(attempt.records)}"
 

@@ -5,10 +5,12 @@ from functools import lru_cache
 
 from deltastep.engine.course.givens import givens_of, start_of
 from deltastep.engine.course.ladder import RUNGS
+from deltastep.engine.course.questions import Question
+from deltastep.engine.course.workings import Operand
 from deltastep.engine.facade import PARAMETER_KINDS, UNIT_KINDS
 
 from ..panes.page import Page
-from ..panes.practice_page import ladder_page, problem_page
+from ..panes.practice_page import NUMBERS, ladder_page, problem_page
 from ..view.practice import Asking, LadderView, Outcome, ProblemView, Result, RungView
 from ..view.status import Hint
 from ..view.view import View
@@ -22,7 +24,9 @@ from .session import Session
 def paint_practice(practice: Practice, width: int, height: int) -> Page:
     hints = tuple(Hint(each.keys[0], each.shown, each.label) for each in practice.commands() if each.label)
     if practice.attempt:
-        return problem_page(_problem(practice, practice.attempt, hints), width, height)
+        page = problem_page(_problem(practice, practice.attempt, hints), width, height)
+        practice.scroll = page.scrolls.get(NUMBERS)
+        return page
     rungs = [
         RungView(rung.title, rung.about, practice.scores.get(place, "")) for place, rung in enumerate(RUNGS)
     ]
@@ -45,6 +49,7 @@ def _problem(practice: Practice, attempt: Attempt, hints: tuple[Hint, ...]) -> P
         decimals=attempt.decimals,
         results=_results(attempt, asking.uses if asking else frozenset()),
         questions=len(attempt.records),
+        scroll=practice.scroll,
         asking=asking,
         revisions=() if record else tuple(attempt.revisions()),
         message=practice.message,
@@ -70,13 +75,17 @@ def _asking(practice: Practice, attempt: Attempt, record: Record) -> Asking:
     )
 
 
-def _results(attempt: Attempt, uses: frozenset[float]) -> tuple[Result, ...]:
+def _results(attempt: Attempt, uses: frozenset[Operand]) -> tuple[Result, ...]:
     outcomes = [(question, Outcome.SEEN) for question in attempt.drill.seen]
     outcomes += [(record.question, record.outcome) for record in attempt.records if record.outcome]
     return tuple(
-        Result(attempt.label(question), question.value, outcome, is_needed=abs(question.value) in uses)
+        Result(attempt.label(question), question.value, outcome, is_needed=_operand(question) in uses)
         for question, outcome in outcomes
     )
+
+
+def _operand(question: Question) -> Operand:
+    return Operand(question.name.partition(":")[0], abs(question.value))
 
 
 @lru_cache(maxsize=1)

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from deltastep.engine.course.givens import Givens
-from deltastep.engine.course.workings import WorkedLine
+from deltastep.engine.course.workings import Operand, WorkedLine
 
 from .status import Hint, Message
 from .view import View
@@ -29,7 +29,7 @@ class Asking(NamedTuple):
     label: str
     title: str
     working: tuple[WorkedLine, ...]  # as far as the hints have gone; the numbers may be empty
-    uses: frozenset[float]  # the sizes of the numbers that it needs
+    uses: frozenset[Operand]  # the numbers that it needs
     decimals: int | None  # that are asked for, if the scenario has set them
     typed: str
     caret: int
@@ -51,6 +51,7 @@ class ProblemView:
     decimals: int
     results: tuple[Result, ...]
     questions: int
+    scroll: int | None  # None fits the numbers to the screen; otherwise all are listed from this line
     asking: Asking | None  # None at the end
     revisions: tuple[Revision, ...]
     message: Message | None
