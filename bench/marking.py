@@ -1,9 +1,7 @@
-"""How fairly and how quickly `mark` works: python -m bench.marking [SEED [STUDENTS [SCENARIO...]]]."""
+"""`mark`: its scores for simulated students, and its speed"""
 
-import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,10 +10,18 @@ from deltastep.engine.course.blame import Keys
 from deltastep.engine.course.filled_form import entries_in
 from deltastep.engine.course.marks import marked
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-import simulated_class as simulated  # type: ignore[import-not-found]
+from .tools import command, report
 
-SCENARIOS = ["mazur", "linear-neuron", "perceptron-and", "softmax", "momentum", "adam", "batches"]
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+import simulated_class as simulated
+
+SEED = 1500  # lower ones, and only the first seven scenarios, were looked at while `mark` was written
+SCENARIOS = [
+    *("mazur", "linear-neuron", "perceptron-and", "softmax", "momentum", "adam", "batches"),
+    *("xor-hidden", "cross-entropy", "dead-relu", "decay"),
+    *("mazur+digits=6", "mazur+train.loss=squared", "mazur+train.optimizer=adam"),
+]
+STUDENTS_EACH = 10
 CLASS_SIZE = 300
 
 
@@ -52,8 +58,6 @@ def fairness(scenario: str, seed: int, size: int) -> Counter[tuple[str, bool]]:
                 promises["mistake: named"] = named == way
                 promises["mistake: no other named"] = named in (None, way)
             counts.update(promises.items())
-            if broken := [promise for promise, is_kept in promises.items() if not is_kept]:
-                print(scenario, at, way, named, f"{result.score}/{result.out_of}", broken, file=sys.stderr)
     return counts
 
 
@@ -64,22 +68,14 @@ def seconds_to_mark(ways: Sequence[str]) -> float:
         pencils = simulated.set_homework(folder, "mazur", [f"S{at}" for at in range(CLASS_SIZE)])
         for at, pencil in enumerate(pencils):
             simulated.hand_in(folder / "in", pencil.student, pencil.answers(ways[at % len(ways)]))
-        command = [str(Path(sys.executable).with_name("deltastep")), "mark", name, str(folder / "in")]
-        started = time.perf_counter()
-        subprocess.run([*command, "--feedback", str(folder / "out")], check=True, capture_output=True)
-        return time.perf_counter() - started
+        return command("mark", folder, folder / "in", "--feedback", folder / "out")[0]
 
 
-def main(seed: str = "0", size: str = "20", *scenarios: str) -> None:
+def run(_folder: Path) -> None:
     counts: Counter[tuple[str, bool]] = Counter()
-    for scenario in scenarios or SCENARIOS:
-        counts += fairness(scenario, int(seed), int(size))
+    for scenario in SCENARIOS:
+        counts += fairness(scenario, SEED, STUDENTS_EACH)
     for promise in sorted({promise for promise, _ in counts}):
-        print(f"{promise}: {counts[promise, True]:,} of {counts[promise, True] + counts[promise, False]:,}")
-    if not scenarios:
-        print(f"{CLASS_SIZE} honest students: {seconds_to_mark(simulated.HONEST):.1f} s")
-        print(f"{CLASS_SIZE} mistaken students: {seconds_to_mark(simulated.MISTAKES[:-1]):.1f} s")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+        report(promise, f"{counts[promise, True]:,} of {counts[promise, True] + counts[promise, False]:,}")
+    for who, ways in (("honest", simulated.HONEST), ("mistaken", simulated.MISTAKES[:-1])):
+        report(f"{CLASS_SIZE} {who} students, with feedback", f"{seconds_to_mark(ways):.1f} s", "10 s")

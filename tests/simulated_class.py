@@ -83,7 +83,8 @@ class Pencil:
 
     def rounding(self, how=ROUND_HALF_UP):
         if self.spec["train"].get("optimizer", "sgd") not in ("sgd", "nesterov"):
-            return lambda value: float(f"{value:.{self.digits}g}")  # v would round to 0
+            # Adam's v would round to 0, so small values keep significant digits.
+            return lambda value: float(f"{value:.{self.digits}{'g' if abs(value) < 0.1 else 'f'}}")
         return lambda value: shortened(value, self.digits, how)
 
     def answers(self, way):
@@ -125,6 +126,8 @@ class Pencil:
 
     def shows(self, mistake):
         """Whether the mistake changes an answer by more than rounding could."""
+        if mistake == "error_recomputed" and (len(self.spec["layers"]) > 1 or len(self.spec["data"]) > 1):
+            return False  # it is a mistake of a single layer on a single row
         right = self.values()
         try:
             wrong = self.values([mistake])

@@ -92,7 +92,7 @@ def _wrong(exercise: Exercise, record: Record, typed: Claims, radius: float) -> 
 
 def _suspect(exercise: Exercise, record: Record, typed: Claims, radius: float) -> Suspect | None:
     """The mistake that gives this answer in this very calculation, unless chance would do as well."""
-    saboteur = exercise.saboteur()
+    saboteur = exercise.catalogue.saboteur
     asked = _key_of(exercise)
 
     def from_right_values(stage: str, layer: LayerPass, value: Floats) -> Numbers:

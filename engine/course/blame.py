@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..checking.causes import FOR_A_PAIR, TO_BE_SURE
+from ..checking.rounding import is_short
 from ..checking.suspects import Suspect
 from ..common.arrays import Flags, Floats
 from .credit import Credit
@@ -14,6 +15,7 @@ from .exercise import Exercise, has_enough_digits
 _FOR_A_COMMON_ONE = 1.0  # that gives every answer
 _ROUNDING_MARGIN = 1.5  # a mistaken calculation rounds a little differently from the right one
 _MOST_GROWTH = 20  # of the rounding, where the mistaken values are many times too large
+_YES_OR_NO = 0.5  # any wrong calculation with a threshold unit ends in multiples of this
 
 # Chance gives one long value of another sheet, but not this many, and most of a page.
 _FEWEST_COPIED = 4
@@ -33,12 +35,13 @@ def mistake_behind(exercise: Exercise, credit: Credit) -> Suspect | None:
     is_compared = np.isfinite(typed.yours) & (statuses != "too_short")
     distance = typed.gap(exercise.right)
     growth = np.nan_to_num(distance / np.abs(exercise.right - exercise.idle), posinf=0)
-    is_near = typed.read_as(values, True, credit.radius * (_ROUNDING_MARGIN + growth.clip(0, _MOST_GROWTH)))
+    radius = np.maximum(credit.radius, exercise.digit)
+    is_near = typed.read_as(values, True, radius * (_ROUNDING_MARGIN + growth.clip(0, _MOST_GROWTH)))
     is_near |= ~is_compared
     is_in_time = is_near[:, : is_wrong.argmax() + 1].all(axis=1)
 
     reach = np.maximum(typed.gap(values), np.minimum(typed.digit, exercise.digit) / 2)
-    is_telling = is_near & is_compared & (typed.yours != exercise.idle)
+    is_telling = is_near & is_compared & (typed.yours != exercise.idle) & ~is_short(typed.yours, _YES_OR_NO)
     digits = np.where(is_telling, np.log10(np.maximum(distance, exercise.digit / 2) / reach), 0.0)
     # Values that only follow would fit any mistake that gives the wrong ones, so they just break ties.
     evidence = digits[:, is_wrong].sum(axis=1)

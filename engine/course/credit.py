@@ -85,7 +85,7 @@ def _settles_the_signs(credit: Credit) -> bool:
     claims = credit.claims
     for kind in _SIGNED_BY_CONVENTION:
         places = np.flatnonzero(claims.is_kind(kind) & np.isfinite(claims.yours))
-        if len(places) and any(credit.statuses[at] not in EARNING for at in places[:1]):
+        if len(places) and credit.statuses[places[0]] not in EARNING:
             return False
     return True
 
@@ -120,15 +120,19 @@ class _Judge:
         is_following = np.zeros_like(is_right)
         is_roughly_following = np.zeros_like(is_right)
         if not is_right[is_given].all():
-            is_carried = is_given & (is_right | is_roughly_right | ~self._is_made_up(typed))
             carried = replace(typed, digit=np.where(is_long, typed.digit, padded.digit))
-            own = self._followed(carried, is_carried, page_digit)
+            own = self._followed(carried, is_given, page_digit)
+            is_round = self._is_round(typed) & ~is_right & ~is_roughly_right
+            is_made_up = is_round & ~_fits(padded, own)  # one that follows is round by chance
+            if is_made_up.any():
+                is_dropped = is_round & np.logical_or.accumulate(is_made_up)
+                own = self._followed(carried, is_given & ~is_dropped, page_digit)
             is_roughly_following = _fits(typed, own) & ~self._is_trivial(typed)
             is_full = _fits(padded, own) & (page_digit == exercise.digit)
             is_following = is_roughly_following & (is_long | is_full) & self._shows_work(carried, own)
             if (is_full & ~is_following & ~is_right).any():
                 is_following |= is_full & ~self._is_trivial(typed) & self._has_a_known_cause(padded)
-        is_rough = is_roughly_right | is_roughly_following
+        is_rough = (is_roughly_right | is_roughly_following) & (typed.yours != 0)
         statuses = self._statuses(
             {
                 "copied_from_question": is_idle & typed.is_kind("weight"),
@@ -172,15 +176,15 @@ class _Judge:
         """Whether doing nothing would not have passed as well."""
         return np.asarray(np.abs(expected.middle - self.exercise.idle) > expected.radius + typed.digit / 2)
 
-    def _is_made_up(self, typed: Claims) -> Flags:
+    def _is_round(self, typed: Claims) -> Flags:
         """A round number where the right one is long, such as 0 or 0.5, makes all the rest easy."""
         exercise = self.exercise
         is_few = (typed.digit >= _LONG) & ~has_enough_digits(typed.yours, typed.digit)
-        is_round = is_short(typed.yours, _ROUND) | is_few
-        is_made_up = is_round & ~is_short(exercise.right, _LONG)
-        if is_made_up.any():  # a ReLU that is off, or a net with no bias, is short for a reason
-            is_made_up &= ~(self._has_a_known_cause(typed) & (typed.yours != 0))
-        return np.asarray(is_made_up)
+        is_round = (is_short(typed.yours, _ROUND) | is_few) & ~is_short(exercise.right, _LONG)
+        is_round &= np.isfinite(typed.yours)
+        if is_round.any():  # a known mistake gives a short value for a reason
+            is_round &= ~(self._has_a_known_cause(typed) & (typed.yours != 0))
+        return np.asarray(is_round)
 
     def _is_trivial(self, typed: Claims) -> Flags:
         """What a saturated unit gives, whatever it is fed."""

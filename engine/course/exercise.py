@@ -61,14 +61,38 @@ def quantity_named(notation: Notation, name: str) -> Quantity:
     return replace(quantity, place=int(row) - 1) if quantity.kind in OF_ROWS else quantity
 
 
+class Catalogue:
+    """The mistakes that a network and its rule allow, whatever its numbers. A whole class shares one."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+
+    @cached_property
+    def suspects(self) -> list[Suspect]:
+        """The commonest first."""
+        suspects = [suspect for mistake in _BY_HAND for suspect in mistake.suspects(self.scenario)]
+        return sorted(suspects, key=lambda suspect: (suspect.is_narrowed, not suspect.is_common))
+
+    @cached_property
+    def saboteur(self) -> Observer:
+        return Saboteur([(suspect,) for suspect in self.suspects])
+
+
 class Exercise:
     """Each array has an entry for each question, with the sign that a replay's record has."""
 
-    def __init__(self, timeline: Timeline, number: int, questions: Sequence[Question]) -> None:
+    def __init__(
+        self,
+        timeline: Timeline,
+        number: int,
+        questions: Sequence[Question],
+        catalogue: Catalogue | None = None,
+    ) -> None:
         self.timeline = timeline
         self.number = number
         self.questions = questions
         self.scenario = timeline.scenario
+        self.catalogue = catalogue or Catalogue(self.scenario)
         self.notation = Notation(self.scenario)
         self.quantities = [quantity_named(self.notation, question.name) for question in questions]
         self.signs = np.array([quantity.sign for quantity in self.quantities])
@@ -115,14 +139,9 @@ class Exercise:
         (part,) = run.parts(self.claims, run.before(np.array([self.number])))
         return part
 
-    @cached_property
+    @property
     def suspects(self) -> list[Suspect]:
-        """The commonest first."""
-        suspects = [suspect for mistake in _BY_HAND for suspect in mistake.suspects(self.scenario)]
-        return sorted(suspects, key=lambda suspect: (suspect.is_narrowed, not suspect.is_common))
-
-    def saboteur(self) -> Observer:
-        return Saboteur([(suspect,) for suspect in self.suspects])
+        return self.catalogue.suspects
 
     def mistaken_under(self, saboteur: Observer) -> Floats:
         """[suspect, question]."""
@@ -130,7 +149,7 @@ class Exercise:
 
     @cached_property
     def mistaken(self) -> Floats:
-        return self.mistaken_under(self.saboteur())
+        return self.mistaken_under(self.catalogue.saboteur)
 
 
 def has_enough_digits(value: Floats, digit: Floats) -> np.typing.NDArray[np.bool_]:

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from ..checking.suspects import Suspect
 from ..common.errors import InputError
 from ..files.loading import load
+from ..model.scenario import Scenario
 from ..run.timeline import Timeline
+from ..run.update import Update
 from .blame import Keys, mistake_behind
 from .credit import EARNING, Status, credit_for
 from .exercise import Exercise
@@ -52,9 +54,27 @@ class MarkedClass(NamedTuple):
     passed_over: list[tuple[Path, Path]]  # a student's further file, and the one that was marked
 
 
-def exercise_in(scenario_file: Path) -> Exercise:
+def exercise_in(scenario_file: Path, classmate: Exercise | None = None) -> Exercise:
+    """What does not depend on the numbers is taken from a classmate's, which saves much of the time."""
     timeline = Timeline(load(str(scenario_file)))
-    return Exercise(timeline, 1, questions_of(timeline[1], timeline.scenario.ask))
+    update = timeline[1]
+    if classmate is None or _without_numbers(classmate.scenario) != _without_numbers(timeline.scenario):
+        return Exercise(timeline, 1, questions_of(update, timeline.scenario.ask))
+    questions = [each._replace(value=_value_in(update, each.name)) for each in classmate.questions]
+    return Exercise(timeline, 1, questions, classmate.catalogue)
+
+
+def _without_numbers(scenario: Scenario) -> object:
+    layers = [
+        (each.units, each.activation, each.gain, each.threshold, each.shared_bias, each.bias is None)
+        for each in scenario.layers
+    ]
+    return layers, scenario.inputs, scenario.train, scenario.ask, len(scenario.data)
+
+
+def _value_in(update: Update, name: str) -> float:
+    value_name, colon, row = name.rpartition(":")
+    return float(update.line(int(row) - 1)[value_name] if colon and row.isdecimal() else update[name])
 
 
 def mark_class(
@@ -63,12 +83,13 @@ def mark_class(
     """`folder` is the one that `homework` wrote."""
     students = read_class(folder)
     files, strays = handed_in(submissions, students)
-    exercises = {}
+    exercises: dict[str, Exercise] = {}
     problems = {}
     for count, student in enumerate(students, 1):
         progress(f"Reading the problems: {count:,} of {len(students):,}")
         try:
-            exercises[student.name] = exercise_in(folder / TEACHER / f"{student.stem}.yaml")
+            classmate = next(iter(exercises.values()), None)
+            exercises[student.name] = exercise_in(folder / TEACHER / f"{student.stem}.yaml", classmate)
         except InputError as error:
             problems[student.name] = str(error.problems[0])
     keys = Keys(exercises)
@@ -107,8 +128,8 @@ def _result(student: Student, exercise: Exercise, files: Sequence[Path], keys: K
 def marked(student: Student, exercise: Exercise, entries: Sequence[Entry], keys: Keys) -> Result:
     credit = credit_for(exercise, entries)
     statuses = credit.statuses
-    mistake = mistake_behind(exercise, credit)
-    owner = None if mistake else keys.owner_of(exercise, credit)
+    owner = keys.owner_of(exercise, credit)
+    mistake = None if owner else mistake_behind(exercise, credit)
     if owner:  # these follow from the other student's work, and not from a slip
         statuses = ["wrong" if status == "follows" else status for status in statuses]
     marks = tuple(
