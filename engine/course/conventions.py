@@ -85,14 +85,14 @@ def _activation(layer: Layer, learns: bool) -> str:
         gained = f"({given(layer.gain)} × net)"
         formula = formula.replace("net", gained).replace(f"({gained})", gained)
         slope = f"{given(layer.gain)} × ({slope.replace('net', gained)})"
-    text = f"{function.name.replace('_', ' ').capitalize()}: out = {formula}"
+    text = f"{function.name}: out = {formula}"
     if function.sums_to_one:
         return f"{text}, with the sum over the layer."
     if learns:
-        text += f", with the slope ∂out/∂net = {slope}"
+        text += f"\nIts slope: ∂out/∂net = {slope}"
     if "Φ" in formula:
-        text += ". Φ is the standard normal distribution function, and φ its density"
-    return f"{text}."
+        text += "\nΦ is the standard normal distribution function, and φ its density"
+    return text
 
 
 def _loss(problem: Scenario) -> str:

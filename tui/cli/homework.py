@@ -40,6 +40,7 @@ def homework(
     _refuse_unusable_folders(output)
     earlier = _earlier_class(output)
     roster = students_of(names, earlier)
+    _refuse_unwritable_names(roster)
     papers = []
     with status_line("Making variants") as show:
         for each in papers_of(loaded, seed, roster):
@@ -81,6 +82,16 @@ def _refuse_unusable_folders(output: Path) -> None:
             raise InputError(Problem("A folder is needed here, and this is a file.", printable(str(nearest))))
         if not os.access(nearest, os.W_OK | os.X_OK):
             raise InputError(Problem("Cannot write in this folder.", printable(str(nearest))))
+
+
+def _refuse_unwritable_names(roster: Sequence[Student]) -> None:
+    for student in roster:
+        try:
+            os.fsencode(student.stem)
+        except UnicodeEncodeError:
+            raise InputError(
+                f"This system's locale cannot spell {quoted(student.name)} as a file name. Set PYTHONUTF8=1."
+            ) from None
 
 
 def _refuse_equal_problems(papers: Sequence[Papers]) -> None:

@@ -12,7 +12,7 @@ from deltastep.engine.facade import PARAMETER_KINDS, Explainer, Update, worked_s
 from .printed_page import blanks, page, tagged
 from .question_sheet import givens, title_of
 
-_WIDTH = 86  # letters that fit on a printed line
+_WIDTH = 96  # letters that fit on a printed line
 _SURE_DIGITS = 15  # of a float
 
 
@@ -56,9 +56,11 @@ def _working(update: Update, asked: set[int]) -> Iterator[str]:
         calculation = explainer.explain(step)
         is_of_a_row = len(update.rows) > 1 and place < steps.per_row * steps.rows
         yield tagged("h3", f"Row {step.row + 1}: {calculation.title}" if is_of_a_row else calculation.title)
+        # Before a gradient stands the sum of its paths, which the unit's signal has shown already.
+        equations = calculation.equations[-1:] if step.kind == "grad" else calculation.equations
         lines = [
             line
-            for equation in calculation.equations
+            for equation in equations
             for line in equation_lines(equation, _WIDTH, update.scenario.digits)
         ]
         if calculation.remark:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from deltastep.engine.common.arrays import Floats
 from deltastep.engine.course.conventions import conventions_of, decimals_asked, given
 from deltastep.engine.course.roster import Student, usual_form
 from deltastep.engine.course.variants import DIGITS_BY_HAND
@@ -15,6 +16,7 @@ from .printed_page import blanks, page, table, tagged
 from .svg import picture
 
 _WIDEST = 150  # columns; a wider diagram would print too small to read
+_WIDTH_OF_CHIPS = 100  # columns, where there is no room for cards
 _LONGER_WIRES = 4  # columns for each layer
 _TALLEST = 24  # lines; a taller diagram gets smaller cards, so that the sheet stays on one page
 
@@ -63,12 +65,18 @@ def givens(start: Update) -> Iterator[str]:
             rows.append([name, *(f"{each.name} = {given(start.start_value(each))}" for each in parameters)])
         matrix = f"W{number + 1}: " if problem.notation == "matrix" else ""
         yield table(rows, f"{matrix}From {', '.join(block.sources)}")
-    names = [*problem.given_inputs, *(f"target_{unit}" for unit in layout.outputs)]
-    rows = []
-    for row, (x, targets) in enumerate(zip(problem.data.x, problem.data.targets, strict=True), 1):
-        values = zip(names, [*x[: len(problem.given_inputs)], *targets], strict=True)
-        rows.append([f"Row {row}", *(f"{name} = {given(value)}" for name, value in values)])
-    yield f"<div>{table(rows)}</div>"
+    inputs = _rows(problem.given_inputs, problem.data.x, "Inputs")
+    targets = _rows([f"target_{unit}" for unit in layout.outputs], problem.data.targets, "Targets")
+    yield f"<div>{inputs}{targets}</div>"
+
+
+def _rows(names: Sequence[str], values: Floats, caption: str) -> str:
+    """The first columns, which have these names."""
+    rows = [
+        [f"Row {number}", *(f"{name} = {given(row[place])}" for place, name in enumerate(names))]
+        for number, row in enumerate(values, 1)
+    ]
+    return table(rows, caption)
 
 
 def _meaning_of_names(problem: Scenario, asked: Sequence[str]) -> str:
@@ -95,7 +103,7 @@ def _diagram(problem: Scenario) -> str:
     if plan := card_plan.plan(scene, width, height):
         lines = cards.lines(scene, plan, width, height)
     else:
-        lines = list(camera.drawing("network", Size(width, height)).lines)
+        lines = list(camera.drawing("network", Size(_WIDTH_OF_CHIPS, height)).lines)
     for end in (0, -1):
         while len(lines) > 1 and not any(span.text.strip() for span in lines[end]):
             lines.pop(end)
