@@ -5,11 +5,10 @@ from collections.abc import Iterable, Sequence
 from .marks import as_text
 
 _STYLE = """
-@page { margin: 14mm }
+@page { margin: 12mm }
 :root { color-scheme: light }
 body { font: 10.5pt/1.35 system-ui, sans-serif; color: #111; background: #fff }
 body { max-width: 182mm; margin: 1.5em auto; padding: 0 1em; overflow-wrap: break-word }
-@media print { body { margin: 0 auto; padding: 0; font-size: 9pt } }
 h1 { font-size: 1.55em; margin: 0 }
 h2 { font-size: 1.1em; margin: 1em 0 .4em; border-bottom: 1px solid #bbb; break-after: avoid }
 h3 { font-size: .95em; margin: .6em 0 .1em; break-after: avoid }
@@ -29,6 +28,7 @@ pre { margin: 0 0 0 1em; white-space: pre-wrap; line-height: 1.25; font-size: .8
 ul { list-style: none; padding: 0; margin: 0; columns: 14em; column-gap: 1.6em }
 li { display: flex; gap: .5em; padding-top: .75em; white-space: nowrap }
 li b { flex: 1; border-bottom: 1px solid #999 }
+@media print { body { margin: 0 auto; padding: 0; font-size: 9pt; line-height: 1.25 } svg { zoom: .66 } }
 """
 
 
