@@ -45,7 +45,7 @@ GROUPS = {
         Action("down", "down,j", "↓ j", "Select the next"),
         Action("up", "up,k", "↑ k", "Select the previous"),
         Action("page_down", "pagedown", "PgDn", "Next stop, or ten down"),
-        Action("page_up", "pageup", "PgUp", "Last stop, or ten up"),
+        Action("page_up", "pageup", "PgUp", "Stop before, or ten up"),
         Action("next_pane", "tab", "Tab", "Next pane"),
         Action("previous_pane", "shift+tab", "Shift+Tab", "Previous pane"),
         *(Action(name, _keys_for(pane.key), pane.key, pane.help) for name, pane in PANES.items() if pane.key),

@@ -3,6 +3,7 @@
 from ..view.status import Hint
 from .actions import ACTIONS
 from .session import Session
+from .tours import stop_on_show
 
 # The most needed first, as a narrow terminal drops those at the end, all but the last two.
 _USUAL = {
@@ -45,7 +46,7 @@ def footer_hints(session: Session) -> tuple[Hint, ...]:
     first = {}
     if session.tour and session.stop_index is not None:
         first["page_down"] = "next stop"
-    if session.can_go_back_inside:
+    if session.can_go_back_inside and not stop_on_show(session):
         first["undo_jump"] = "back inside"
     if session.selection.picture == "landscape":
         first["axis"] = "unpin" if session.selection.axis else "pin an axis"
