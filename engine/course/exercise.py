@@ -120,7 +120,7 @@ class Exercise:
             line=zeros,
             text=zeros.astype(np.bytes_),
             yours=self.right,
-            digit=zeros + self.digit,
+            digit=np.full(len(quantities), self.digit),
         )
 
     @cached_property

@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -93,7 +92,7 @@ def _from_word(raw: bytes) -> str:
     try:
         with zipfile.ZipFile(io.BytesIO(raw)) as archive, archive.open("word/document.xml") as stream:
             document = ElementTree.fromstring(stream.read(LARGEST))
-    except (zipfile.BadZipFile, zlib.error, LookupError, SyntaxError, RuntimeError, EOFError, ValueError):
+    except Exception:  # zipfile, its decompressors and the XML parser each have errors of their own
         raise InputError(f"This is an archive, or a document that cannot be read. {_SAVE_AS_TEXT}") from None
     parts = []
     for element in document.iter():

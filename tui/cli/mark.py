@@ -47,8 +47,11 @@ def _row(result: Result) -> list[str]:
 def _csv_line(cells: Sequence[str]) -> str:
     stream = StringIO()
     # Some spreadsheets part cells at a semicolon, so what follows one must stay inside quotes.
-    quoting = csv.QUOTE_ALL if any(";" in cell for cell in cells) else csv.QUOTE_MINIMAL
-    csv.writer(stream, lineterminator="", quoting=quoting).writerow(map(as_cell, map(printable, cells)))
+    has_semicolon = any(";" in cell for cell in cells)
+    writer = csv.writer(
+        stream, lineterminator="", quoting=csv.QUOTE_ALL if has_semicolon else csv.QUOTE_MINIMAL
+    )
+    writer.writerow(map(as_cell, map(printable, cells)))
     return stream.getvalue()
 
 
