@@ -47,8 +47,8 @@ def _working(update: Update, asked: set[int]) -> Iterator[str]:
     )
     explainer = Explainer(update, estimates=False)
     steps = explainer.steps
-    layout = update.layout
-    frozen = {parameter.number for parameter in layout.parameters() if not layout.free[parameter.at]}
+    reasons = update.unchanged
+    frozen = {each.number for each in update.layout.parameters() if reasons.get(each.name) == "frozen"}
     for place in range(max(asked) + 1):
         step = steps[place]
         if step.kind in PARAMETER_KINDS and step.place in frozen and place not in asked:
