@@ -47,7 +47,7 @@ class Judgement(NamedTuple):
 def judge(timeline: Timeline, number: int, question: Question, text: str) -> Judgement:
     """Raises InputError for text that is no answer."""
     answer = read_answer(text)
-    exercise = Exercise(timeline, number, [question])
+    exercise = Exercise(timeline, timeline[number], [question])
     typed_digit = exercise.digit if answer.decimals is None else 10.0**-answer.decimals
     typed = replace(exercise.claims, yours=exercise.signs * answer.value, digit=np.array([typed_digit]))
     record = exercise.part.replayed()

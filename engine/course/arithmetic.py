@@ -67,7 +67,7 @@ def read_answer(text: str) -> Answer:
         raise InputError("A number is missing.")
     if len(result) > LONGEST:
         raise InputError(f"An answer may have {LONGEST} characters, and this has {len(result):,}.")
-    plain = _plain(result)
+    plain = result if _NUMBER.fullmatch(result) else _plain(result)
     try:
         answer = _number(plain) if _NUMBER.fullmatch(plain) else Answer(_value(_tree(plain)), None)
     except InputError:

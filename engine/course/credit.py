@@ -10,7 +10,9 @@ import numpy as np
 from ..checking.claims import Claims
 from ..checking.following import followed, rounded
 from ..checking.interval import Interval
+from ..checking.replay import Batch
 from ..checking.rounding import COARSEST_UNSEEN, FLOAT64_BITS, Allowance, Rounding, is_short
+from ..checking.run import Part
 from ..common.arrays import Flags, Floats
 from .exercise import Exercise, has_enough_digits
 from .filled_form import Entry
@@ -49,13 +51,25 @@ class Credit:
 def credit_for(exercise: Exercise, entries: Sequence[Entry]) -> Credit:
     typed = _claims_of(exercise, entries)
     judge = _Judge(exercise, entries)
-    readings = _sign_readings(typed, exercise.right)
-    best = judge.credit(readings[0])
-    if _settles_the_signs(best):
-        return best
-    return max(
-        [best, *map(judge.credit, readings[1:])], key=lambda each: (_settles_the_signs(each), each.score)
-    )
+    credits = []
+    for reading in _sign_readings(typed, exercise.right):
+        credit = judge.credit(reading)
+        is_lost = np.isfinite(typed.yours) & ~np.isin(credit.statuses, EARNING)
+        is_the_sheets = (reading.sign == typed.sign).all()
+        shows_its_signs = not (is_lost & _are_first_signed(typed)).any()
+        if not (is_lost & ~_are_first_signed(typed)).any() and (is_the_sheets or shows_its_signs):
+            return credit
+        if is_the_sheets and shows_its_signs:
+            return credit  # one who then steps uphill cannot plead the other convention
+        credits.append(credit)
+    return max(credits, key=lambda credit: credit.score)
+
+
+def _are_first_signed(typed: Claims) -> Flags:
+    """The errors, and the signals of the highest layer that has any. They show the student's convention."""
+    is_signed = typed.is_kind(*_SIGNED_BY_CONVENTION) & np.isfinite(typed.yours)
+    highest = typed.layer[is_signed & typed.is_kind("signal")].max(initial=0)
+    return np.asarray(is_signed & (typed.layer >= highest))
 
 
 def _claims_of(exercise: Exercise, entries: Sequence[Entry]) -> Claims:
@@ -80,16 +94,6 @@ def _sign_readings(typed: Claims, right: Floats) -> list[Claims]:
     return [typed.negated(signals | errors) for signals, errors in product(*options)]
 
 
-def _settles_the_signs(credit: Credit) -> bool:
-    """The first signal shows the convention. One who then steps uphill cannot plead the other."""
-    claims = credit.claims
-    for kind in _SIGNED_BY_CONVENTION:
-        places = np.flatnonzero(claims.is_kind(kind) & np.isfinite(claims.yours))
-        if len(places) and credit.statuses[places[0]] not in EARNING:
-            return False
-    return True
-
-
 class _Judge:
     def __init__(self, exercise: Exercise, entries: Sequence[Entry]) -> None:
         self.exercise = exercise
@@ -108,20 +112,19 @@ class _Judge:
         if is_exact[is_given].all():
             return Credit(self._statuses({"right": is_exact}), typed, np.zeros(len(typed)))
 
-        right = self._with_rounding(exercise.digit)
-        is_right = _fits(padded, right)
-        # With fewer decimals than were asked for, a value needs enough digits, and must show its step.
         page_digit = max(min(float(typed.digit[is_given].min()), COARSEST_UNSEEN), exercise.digit)
-        coarse = self._with_rounding(page_digit)
         is_long = has_enough_digits(typed.yours, typed.digit)
+        carried = replace(typed, digit=np.where(is_long, typed.digit, padded.digit))
+        own = self._followed(carried, is_given, page_digit)
+        is_right = _fits(padded, self._with_rounding(exercise.digit))
+        # With fewer decimals than were asked for, a value needs enough digits, and must show its step.
+        coarse = self._with_rounding(page_digit)
         is_roughly_right = _fits(typed, coarse) & (typed.yours != 0)
         is_right |= is_roughly_right & is_long & self._shows_work(typed, coarse)
 
         is_following = np.zeros_like(is_right)
         is_roughly_following = np.zeros_like(is_right)
         if not is_right[is_given].all():
-            carried = replace(typed, digit=np.where(is_long, typed.digit, padded.digit))
-            own = self._followed(carried, is_given, page_digit)
             is_round = self._is_round(typed) & ~is_right & ~is_roughly_right
             is_made_up = is_round & ~_fits(padded, own)  # one that follows is round by chance
             if is_made_up.any():
@@ -153,18 +156,28 @@ class _Judge:
     def _with_rounding(self, digit: float) -> Interval:
         """The right values, and how far rounding or cutting at every step can carry each."""
         if digit not in self._right:
-            exercise = self.exercise
-            found = rounded(exercise.timeline.layout, exercise.part, _by_hand(digit))
-            radius = found.radius + np.abs(found.middle - exercise.right)
-            self._right[digit] = self._bounded(Interval(exercise.right, radius), digit)
+            self._keep_right(
+                rounded(self.exercise.timeline.layout, self.exercise.part, _by_hand(digit)), digit
+            )
         return self._right[digit]
+
+    def _keep_right(self, found: Interval, digit: float) -> None:
+        right = self.exercise.right
+        self._right[digit] = self._bounded(
+            Interval(right, found.radius + np.abs(found.middle - right)), digit
+        )
 
     def _followed(self, typed: Claims, is_carried: Flags, digit: float) -> Interval:
         """What each answer should be after the earlier ones. It is NaN for one that is not carried on."""
-        part = self.exercise.part
-        part = replace(part, claims=typed.take(is_carried), cases=part.cases[is_carried])
+        # Two cases take no longer than one, so case 0 gives the right values with their rounding.
+        exercise = self.exercise
+        claims = typed.take(is_carried)
+        part = replace(_twice(exercise.part), claims=claims, cases=np.ones(len(claims), np.int64))
+        found, record = followed(exercise.timeline.layout, part, _by_hand(digit))
+        if set(claims.kinds) == set(typed.kinds):  # a replay skips the kinds that nobody asks for
+            self._keep_right(exercise.claims.looked_up(record, exercise.part.cases), digit)
         expected = Interval.of(np.full(len(typed), np.nan))
-        expected[is_carried] = followed(self.exercise.timeline.layout, part, _by_hand(digit))[0]
+        expected[is_carried] = found
         return self._bounded(expected, digit)
 
     def _bounded(self, expected: Interval, digit: float) -> Interval:
@@ -196,6 +209,14 @@ class _Judge:
         padded = replace(typed, digit=np.minimum(typed.digit, exercise.digit))
         is_near = padded.read_as(exercise.mistaken, True, _USUAL_ROUNDING * exercise.digit)
         return np.asarray(np.logical_and.accumulate(is_near | np.isnan(typed.yours), axis=1).any(axis=0))
+
+
+def _twice(part: Part) -> Part:
+    """Its one update, as two cases."""
+    both = np.zeros(2, np.int64)
+    batch = Batch(part.batch.rows[both], part.batch.seen[both], part.batch.numbers[both])
+    before = {key: values[both] for key, values in part.before.items()}
+    return replace(part, updates=part.updates[both], batch=batch, before=before)
 
 
 def _by_hand(digit: float) -> Rounding:

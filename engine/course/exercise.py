@@ -18,6 +18,7 @@ from ..checking.suspects import Suspect
 from ..common.arrays import Floats
 from ..model.scenario import Scenario
 from ..run.timeline import Timeline
+from ..run.update import Update
 from .questions import Question
 
 ENOUGH_DIGITS = 3  # significant ones, for an answer that has fewer decimals than were asked for
@@ -79,22 +80,30 @@ class Catalogue:
 
 
 class Exercise:
-    """Each array has an entry for each question, with the sign that a replay's record has."""
+    """Each array has an entry for each question, with the sign that a replay's record has.
+
+    A classmate's exercise differs only in its numbers, so the rest is taken from there.
+    """
 
     def __init__(
         self,
         timeline: Timeline,
-        number: int,
+        update: Update,
         questions: Sequence[Question],
-        catalogue: Catalogue | None = None,
+        classmate: "Exercise | None" = None,
     ) -> None:
         self.timeline = timeline
-        self.number = number
+        self.update = update
+        self.number = update.number
         self.questions = questions
         self.scenario = timeline.scenario
-        self.catalogue = catalogue or Catalogue(self.scenario)
         self.notation = Notation(self.scenario)
-        self.quantities = [quantity_named(self.notation, question.name) for question in questions]
+        self.catalogue: Catalogue = classmate.catalogue if classmate else Catalogue(self.scenario)
+        self.quantities: list[Quantity] = (
+            classmate.quantities
+            if classmate
+            else [quantity_named(self.notation, each.name) for each in questions]
+        )
         self.signs = np.array([quantity.sign for quantity in self.quantities])
         self.right = self.signs * [question.value for question in questions]
         self.digit = 10.0**-self.scenario.digits
@@ -126,7 +135,7 @@ class Exercise:
     @cached_property
     def idle(self) -> Floats:
         """What doing nothing gives: for a parameter its old value, and else 0."""
-        update = self.timeline[self.number]
+        update = self.update
         idle = np.zeros(len(self.questions))
         for at, question in enumerate(self.questions):
             if parameter := update.layout.find_parameter(question.name):

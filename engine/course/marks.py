@@ -59,9 +59,9 @@ def exercise_in(scenario_file: Path, classmate: Exercise | None = None) -> Exerc
     timeline = Timeline(load(str(scenario_file)))
     update = timeline[1]
     if classmate is None or _without_numbers(classmate.scenario) != _without_numbers(timeline.scenario):
-        return Exercise(timeline, 1, questions_of(update, timeline.scenario.ask))
+        return Exercise(timeline, update, questions_of(update, timeline.scenario.ask))
     questions = [each._replace(value=_value_in(update, each.name)) for each in classmate.questions]
-    return Exercise(timeline, 1, questions, classmate.catalogue)
+    return Exercise(timeline, update, questions, classmate)
 
 
 def _without_numbers(scenario: Scenario) -> object:

@@ -66,6 +66,12 @@ def test_going_uphill_is_not_excused_as_the_other_sign(pencil):
     assert lost(result_of(pencil, pencil.answers("sign_reversed"))).keys() >= {"w1", "w8"}
 
 
+def test_a_slip_in_one_sign_costs_one_point(pencil):
+    signal = pencil.values()["signal_o1"]
+    answers = pencil.typed(pencil.values(real=lambda value: -value if value == signal else value))
+    assert lost(result_of(pencil, answers)) == {"signal_o1": "wrong"}
+
+
 def test_a_slip_costs_one_point(pencil):
     for seed in range(6):
         name, answers = pencil.with_a_slip(seed)
