@@ -6,12 +6,24 @@ from pathlib import Path
 
 from deltastep.engine.kernel import compiler
 
-from . import checking, diagnosing, files, history, importing, peers, screen, scripts, tables, training
+from . import (
+    checking,
+    diagnosing,
+    files,
+    history,
+    homework,
+    importing,
+    marking,
+    peers,
+    screen,
+    scripts,
+    tables,
+    training,
+)
 
-PARTS = {
-    module.__name__.rpartition(".")[2]: module
-    for module in (training, peers, history, screen, files, tables, checking, scripts, diagnosing, importing)
-}
+MODULES = [training, peers, history, screen, files, tables, checking, scripts, diagnosing, importing]
+MODULES += [homework, marking]
+PARTS = {module.__name__.rpartition(".")[2]: module for module in MODULES}
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"Unknown part {', '.join(unknown)}. Choose from {', '.join(PARTS)}.")

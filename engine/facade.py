@@ -45,10 +45,32 @@ if TYPE_CHECKING:
         seconds_for_track,
         track,
     )
+    from .course.answers import judge
+    from .course.class_list import read_names, refuse_too_many
+    from .course.conventions import conventions_of, decimals_asked, given
+    from .course.drill import Drill, drill_of
+    from .course.givens import Fact, GivenLayer, Givens, givens_of, matrix_name, start_of
+    from .course.ladder import RUNGS, fresh_drill
+    from .course.marks import MarkedClass, Result, mark_class
+    from .course.questions import Question, questions_of
+    from .course.remarks import cause_of, feedback_for, summary
+    from .course.roster import (
+        CLASS_FILE,
+        STUDENTS,
+        TEACHER,
+        Student,
+        as_cell,
+        class_file,
+        read_class,
+        students_of,
+        usual_form,
+    )
+    from .course.variants import DIGITS_BY_HAND, Plan, plan_of, problem_of, variant_keys
+    from .course.workings import Operand, WorkedLine, Working, Workings
     from .explain import worked_solution
     from .explain.by_layer import LayerCalculation, LayerExplainer
     from .explain.calculation import Calculation, Explainer
-    from .explain.document import markdown_text
+    from .explain.document import equation_lines, markdown_text
     from .explain.equation import Equation
     from .explain.layers import MatrixEquation
     from .explain.matrix_writing import MOST_SHOWN, Detail, MatrixWriter, fitted
@@ -118,10 +140,32 @@ HOMES = {
         "seconds_for_track",
         "track",
     ),
+    "course.answers": ("judge",),
+    "course.class_list": ("read_names", "refuse_too_many"),
+    "course.conventions": ("conventions_of", "decimals_asked", "given"),
+    "course.drill": ("Drill", "drill_of"),
+    "course.givens": ("Fact", "GivenLayer", "Givens", "givens_of", "matrix_name", "start_of"),
+    "course.ladder": ("RUNGS", "fresh_drill"),
+    "course.marks": ("MarkedClass", "Result", "mark_class"),
+    "course.questions": ("Question", "questions_of"),
+    "course.remarks": ("cause_of", "feedback_for", "summary"),
+    "course.roster": (
+        "CLASS_FILE",
+        "STUDENTS",
+        "Student",
+        "TEACHER",
+        "as_cell",
+        "class_file",
+        "read_class",
+        "students_of",
+        "usual_form",
+    ),
+    "course.variants": ("DIGITS_BY_HAND", "Plan", "plan_of", "problem_of", "variant_keys"),
+    "course.workings": ("Operand", "WorkedLine", "Working", "Workings"),
     "explain": ("worked_solution",),
     "explain.by_layer": ("LayerCalculation", "LayerExplainer"),
     "explain.calculation": ("Calculation", "Explainer"),
-    "explain.document": ("markdown_text",),
+    "explain.document": ("equation_lines", "markdown_text"),
     "explain.equation": ("Equation",),
     "explain.layers": ("MatrixEquation",),
     "explain.matrix_writing": ("Detail", "MOST_SHOWN", "MatrixWriter", "fitted"),

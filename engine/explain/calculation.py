@@ -33,6 +33,7 @@ class Explainer:
         """Only an update that follows the delta rule can be explained without `derivatives`."""
         self.derivatives = derivatives
         self.update = update
+        self._last_rule: tuple[Parameter, dict[str, Equation]] | None = None
         self.layout = update.layout
         self.estimates = estimates
         self.steps = Steps(update)
@@ -129,6 +130,12 @@ class Explainer:
         divisor = len(rows) if self.update.era.network.mean else 1
         return Equation(symbol(name), over(total(*with_rest(terms, losses)), Known(float(divisor))), result)
 
+    def _rule(self, row: Row, parameter: Parameter) -> dict[str, Equation]:
+        """A parameter's m, v and step come one after another, so the last parameter's are kept."""
+        if self._last_rule is None or self._last_rule[0] != parameter:
+            self._last_rule = parameter, parameters.rule(self.update, row, parameter)
+        return self._last_rule[1]
+
     def _of_parameter(self, step: Step, parameter: Parameter) -> Calculation:
         update = self.update
         row = self.row(step.row)
@@ -139,13 +146,13 @@ class Explainer:
             )
         if step.kind == "delta":
             equations = (
-                parameters.rule(update, row, parameter)["delta"],
+                self._rule(row, parameter)["delta"],
                 parameters.new_value(update, parameter),
             )
             return Calculation(f"Step of {label}", equations, parameters.remark(update, parameter))
         if step.kind != "grad":
             title = next(each.title for each in update.scenario.train.rule.formulas if each.name == step.kind)
-            return Calculation(f"{title} for {label}", (parameters.rule(update, row, parameter)[step.kind],))
+            return Calculation(f"{title} for {label}", (self._rule(row, parameter)[step.kind],))
         if not self.derivatives:
             return Calculation(f"Gradient of {label}", (parameters.plain_gradient(update, row, parameter),))
         has_paths = parameter.layer < row.last and parameter.unit is not None and len(update.rows) == 1

@@ -8,18 +8,20 @@ from pathlib import Path
 import click
 
 from deltastep.engine.common.errors import InputError, Problem, counted, listed, quoted
-from deltastep.engine.course.class_list import read_names, refuse_too_many
-from deltastep.engine.course.roster import (
+from deltastep.engine.facade import (
     CLASS_FILE,
     STUDENTS,
     TEACHER,
+    Plan,
     Student,
     class_file,
+    plan_of,
+    printable,
     read_class,
+    read_names,
+    refuse_too_many,
     students_of,
 )
-from deltastep.engine.course.variants import Plan, plan_of
-from deltastep.engine.facade import printable
 
 from ..export.papers import Papers, papers_of
 from .output import read_scenario, status_line, tell, write

@@ -10,10 +10,20 @@ from pathlib import Path
 import click
 
 from deltastep.engine.common.errors import InputError, Problem, counted, listed, quoted
-from deltastep.engine.course.marks import MarkedClass, Result, mark_class
-from deltastep.engine.course.remarks import cause_of, feedback_for, summary
-from deltastep.engine.course.roster import STUDENTS, TEACHER, Student, as_cell, read_class
-from deltastep.engine.facade import printable
+from deltastep.engine.facade import (
+    STUDENTS,
+    TEACHER,
+    MarkedClass,
+    Result,
+    Student,
+    as_cell,
+    cause_of,
+    feedback_for,
+    mark_class,
+    printable,
+    read_class,
+    summary,
+)
 
 from . import output
 

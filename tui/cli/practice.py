@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from deltastep.engine.course.ladder import RUNGS
+from deltastep.engine.facade import RUNGS
 
 from ..state.practice import Practice
 from .open import need_a_terminal

@@ -4,10 +4,15 @@ from collections.abc import Iterator, Sequence
 from decimal import ROUND_HALF_UP, Decimal
 
 from deltastep.engine.common.numbers import MINUS
-from deltastep.engine.course.questions import Question
-from deltastep.engine.course.roster import Student
-from deltastep.engine.explain.document import equation_lines
-from deltastep.engine.facade import PARAMETER_KINDS, Explainer, Update, worked_solution
+from deltastep.engine.facade import (
+    PARAMETER_KINDS,
+    Explainer,
+    Question,
+    Student,
+    Update,
+    equation_lines,
+    worked_solution,
+)
 
 from .printed_page import blanks, page, tagged
 from .question_sheet import givens, title_of

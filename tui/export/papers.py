@@ -8,10 +8,16 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from deltastep.engine.course.questions import questions_of
-from deltastep.engine.course.roster import STUDENTS, TEACHER, Student
-from deltastep.engine.course.variants import problem_of, variant_keys
-from deltastep.engine.facade import Scenario, Timeline
+from deltastep.engine.facade import (
+    STUDENTS,
+    TEACHER,
+    Scenario,
+    Student,
+    Timeline,
+    problem_of,
+    questions_of,
+    variant_keys,
+)
 
 from .answer_key import answer_key, answer_text
 from .question_sheet import form, question_sheet

@@ -4,10 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from deltastep.engine.common.arrays import Floats
-from deltastep.engine.course.conventions import conventions_of, decimals_asked, given
-from deltastep.engine.course.roster import Student, usual_form
-from deltastep.engine.course.variants import DIGITS_BY_HAND
-from deltastep.engine.facade import Scenario, Update
+from deltastep.engine.facade import (
+    DIGITS_BY_HAND,
+    Scenario,
+    Student,
+    Update,
+    conventions_of,
+    decimals_asked,
+    given,
+    usual_form,
+)
 
 from ..panes.diagram import card_plan, cards
 from ..panes.diagram.scene import Scene

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from deltastep.engine.common.numbers import show
-from deltastep.engine.course.givens import Fact, GivenLayer
+from deltastep.engine.facade import Fact, GivenLayer
 
 from ..render.drawing import Drawing, Line, Span, cell_len, fit, width_of
 from ..view.practice import Outcome, ProblemView, Result

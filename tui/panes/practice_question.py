@@ -1,7 +1,7 @@
 """The question with its hints and the line to type in, and at the end the score."""
 
 from deltastep.engine.common.errors import counted, listed
-from deltastep.engine.course.workings import WorkedLine
+from deltastep.engine.facade import WorkedLine
 
 from ..render.drawing import Drawing, Line, Span, cell_len, paragraph, wrap
 from ..view.practice import Asking, Outcome, ProblemView

@@ -5,12 +5,7 @@ from enum import IntEnum
 
 from deltastep.engine.common.errors import InputError
 from deltastep.engine.common.numbers import show
-from deltastep.engine.course.answers import judge
-from deltastep.engine.course.drill import Drill
-from deltastep.engine.course.givens import matrix_name
-from deltastep.engine.course.questions import Question
-from deltastep.engine.course.workings import Working, Workings
-from deltastep.engine.facade import USUAL_DIGITS
+from deltastep.engine.facade import USUAL_DIGITS, Drill, Question, Working, Workings, judge, matrix_name
 
 from ..view.practice import Outcome, Revision
 from ..view.status import Message

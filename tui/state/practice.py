@@ -6,9 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from deltastep.engine.common.errors import InputError
-from deltastep.engine.course.drill import Drill, drill_of
-from deltastep.engine.course.ladder import RUNGS, fresh_drill
-from deltastep.engine.facade import Scenario, Timeline, printable
+from deltastep.engine.facade import RUNGS, Drill, Scenario, Timeline, drill_of, fresh_drill, printable
 
 from ..view.status import Message
 from .attempt import Attempt, Help, Record

@@ -3,11 +3,7 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from deltastep.engine.course.givens import givens_of, start_of
-from deltastep.engine.course.ladder import RUNGS
-from deltastep.engine.course.questions import Question
-from deltastep.engine.course.workings import Operand
-from deltastep.engine.facade import PARAMETER_KINDS, UNIT_KINDS
+from deltastep.engine.facade import PARAMETER_KINDS, RUNGS, UNIT_KINDS, Operand, Question, givens_of, start_of
 
 from ..panes.page import Page
 from ..panes.practice_page import NUMBERS, ladder_page, problem_page

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
-from deltastep.engine.course.givens import Givens
-from deltastep.engine.course.workings import Operand, WorkedLine
+from deltastep.engine.facade import Givens, Operand, WorkedLine
 
 from .status import Hint, Message
 from .view import View
