@@ -6,7 +6,7 @@ import random
 import pytest
 from helpers import Driver
 
-from deltastep.tui.panes.page import compose, figures_needed
+from deltastep.tui.panes.page import Plan, compose, figures_needed
 from deltastep.tui.panes.table import PANES
 from deltastep.tui.state import selecting
 from deltastep.tui.state.actions import ACTIONS
@@ -44,9 +44,9 @@ def test_composing_a_page_leaves_the_session_unchanged(name):
         driver.session.choose(scrolls=dict.fromkeys(PANES, 999))
         before = state_of(driver)
         view = view_of(driver.changes)
-        list(figures_needed(view, *size))
-        page = compose(view, *size)
-        assert compose(view, *size) == page
+        list(figures_needed(view, Plan(view, *size)))
+        page = compose(view, Plan(view, *size))
+        assert compose(view, Plan(view, *size)) == page
         assert state_of(driver) == before
         drawn |= set(page.places)
     assert drawn == set(PANES)
@@ -59,7 +59,7 @@ def test_a_view_is_frozen_and_does_not_follow_the_session():
     with pytest.raises(dataclasses.FrozenInstanceError):
         view.selection.focus = "why"
     selecting.move_selection(driver.at(5).session, 3)
-    assert driver.page().lines != page.lines == compose(view, 80, 24).lines
+    assert driver.page().lines != page.lines == compose(view, Plan(view, 80, 24)).lines
 
 
 @pytest.mark.parametrize("pane", [pane for pane in PANES.values() if pane.key], ids=lambda pane: pane.name)

@@ -37,10 +37,11 @@ class Page(NamedTuple):
         return None
 
 
-class _Plan:
+class Plan:
     """Where the panes go. It has none where the terminal is too small."""
 
     def __init__(self, view: View, width: int, height: int) -> None:
+        self.size = (width, height)
         self.note_height = 2 if height >= TWO_LINE_NOTE_FROM else 1
         self.body = Area(range(width), range(1 + self.note_height, height - BARS_BELOW))
         self.boxed = is_boxed(width, len(self.body.rows))
@@ -53,15 +54,14 @@ class _Plan:
         return len(area.columns) - frame.columns, len(area.rows) - frame.lines
 
 
-def figures_needed(view: View, width: int, height: int) -> Iterator[Request[Any]]:
-    plan = _Plan(view, width, height)
+def figures_needed(view: View, plan: Plan) -> Iterator[Request[Any]]:
     for name, area in plan.areas:
         if name and (needs := PANES[name].needs):
             yield from needs(view, *plan.inner_size(area))
 
 
-def compose(view: View, width: int, height: int) -> Page:
-    plan = _Plan(view, width, height)
+def compose(view: View, plan: Plan) -> Page:
+    width, height = plan.size
     if not plan.areas:
         return _too_small(view, width, height)
     body: dict[int, Line] = {row: [] for row in plan.body.rows}

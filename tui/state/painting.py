@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..panes.page import Page, compose, figures_needed
+from ..panes.page import Page, Plan, compose, figures_needed
 from ..view.status import Progress, Status
 from ..view.view import View
 from .background import JobKind
@@ -55,7 +55,8 @@ def paint(changes: Changes, width: int, height: int) -> Page:
     session = changes.session
     session.settle()
     view = view_of(changes)
-    session.figures.request(figures_needed(view, width, height))
-    page = compose(replace(view, figures=session.figures.arrived()), width, height)
+    plan = Plan(view, width, height)
+    session.figures.request(figures_needed(view, plan))
+    page = compose(replace(view, figures=session.figures.arrived()), plan)
     session.choose(scrolls={**session.selection.scrolls, **page.scrolls})
     return page
