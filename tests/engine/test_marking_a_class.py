@@ -162,7 +162,7 @@ def test_a_file_as_students_save_it(homework, pencil, tmp_path, file, save):
 def test_every_student_gets_a_row(homework, tmp_path):
     folder, (honest, piped, binary, _absent) = homework
     hand_in(tmp_path, honest.student, honest.answers("rounding"))
-    os.mkfifo(tmp_path / f"{piped.student.stem}.txt")
+    getattr(os, "mkfifo", os.mkdir)(tmp_path / f"{piped.student.stem}.txt")  # Windows has no such pipe
     (tmp_path / f"{binary.student.stem}.txt").write_bytes(bytes(range(256)))
     (tmp_path / "nobody.txt").write_text("w1 = 1")
     done = CliRunner().invoke(cli, ["mark", str(folder), str(tmp_path)])
