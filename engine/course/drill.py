@@ -11,11 +11,9 @@ from ..explain.steps import PARAMETER_KINDS, Step, Steps
 from ..model.scenario import Scenario
 from ..run.timeline import Timeline
 from ..run.update import Update
+from .limits import MOST_PARAMETERS, MOST_ROWS
 from .questions import Question, every_question, questions_of
 
-# More than these neither fit on a small screen nor get worked by hand.
-MOST_PARAMETERS = 40
-MOST_ROWS = 8
 MOST_QUESTIONS = 32  # unless the scenario's `ask` lists more
 
 

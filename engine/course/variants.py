@@ -22,12 +22,11 @@ from ..model.lesson import USUAL_DIGITS
 from ..model.parts import Source
 from ..model.scenario import Scenario
 from .candidates import Candidates, Recipe, draw, labels_of
+from .limits import MOST_PARAMETERS, MOST_ROWS
 from .problem_file import as_yaml, problem_keys
 from .quality import Examiner
 from .roster import usual_form
 
-MOST_PARAMETERS = 40
-MOST_ROWS = 8  # in one update
 DIGITS_BY_HAND = 4
 MOST_DIGITS_BY_HAND = 12  # beyond these, a float's own rounding would show
 
