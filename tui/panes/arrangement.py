@@ -171,7 +171,7 @@ class _Column:
             (Band.TOP, 3),
             (Band.TOP, len(self.scenario.data) if len(self.scenario.data) <= inputs.ALWAYS_SHOWN else 0),
             (Band.BOTTOM, 4),
-            (Band.BOTTOM, why.wanted_lines(self.view) if self._has_matrices else 0),
+            (Band.BOTTOM, why.lines_for_matrices(self.view) if self._has_matrices else 0),
             (Band.MIDDLE, min(weights, 9 if weights <= FEW_PARAMETERS and not self.is_reading else 6)),
             (Band.TOP, min(top, 4)),
             (Band.BOTTOM, 7 if self.boxed or self.is_reading else 6),

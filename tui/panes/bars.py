@@ -1,13 +1,11 @@
 """The lines around the panes: the header, the note, the timeline and the footer."""
 
-from rich.cells import cell_len
-
 from deltastep.engine.common.errors import counted
 from deltastep.engine.facade import Steps
 
-from ..render.drawing import Line, Span, cut, fit, restyled, width_of, wrap
+from ..render.drawing import Line, Span, cell_len, cut, filled, fit, restyled, width_of, wrap
 from ..view.clicks import JumpTo, RunAction
-from ..view.status import Progress, Status
+from ..view.status import Hint, Progress, Status
 from ..view.view import View
 
 TITLE_WIDTH = 24  # the position gives way until this much of the title shows
@@ -80,7 +78,7 @@ def note(view: View, width: int, height: int) -> list[Line]:
     if len(texts) > height:
         texts[height - 1 :] = [cut(" ".join(texts[height - 1 :]), room - len(MORE)) + MORE]
     lines = [[mark, Span(text, told.style)] for text in texts]
-    return [fit(lines[row] if row < len(lines) else [], width) for row in range(height)]
+    return filled(lines, width, height)
 
 
 def note_of(view: View) -> Span:
@@ -144,6 +142,12 @@ def _progress(progress: Progress) -> Line:
     return [Span(f" {progress.label}{share}… ", "still bold"), Span(cancel, "dim")]
 
 
+def hint_line(hint: Hint) -> Line:
+    return restyled(
+        [Span(f" {hint.keys}", "key"), Span(f" {hint.label} ", "dim")], click=RunAction(hint.action)
+    )
+
+
 def _hints(status: Status, width: int) -> Line:
     facts = []
     if status.stop:
@@ -153,10 +157,7 @@ def _hints(status: Status, width: int) -> Line:
     if status.breakpoints:
         facts.append(counted(status.breakpoints, "break"))
     state = Span(" · ".join(facts) + " " if facts else "", "good bold")
-    hints = [
-        restyled([Span(f" {hint.keys}", "key"), Span(f" {hint.label} ", "dim")], click=RunAction(hint.action))
-        for hint in status.hints
-    ]
+    hints = [hint_line(hint) for hint in status.hints]
     room = max(width - len(state.text), 0)
     while len(hints) > LAST_HINTS + 1 and sum(map(width_of, hints)) > room:
         del hints[-LAST_HINTS - 1]

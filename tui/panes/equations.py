@@ -2,16 +2,14 @@
 
 from collections.abc import Sequence
 
-from rich.cells import cell_len
-
 from deltastep.engine.common.numbers import show
 from deltastep.engine.facade import Equation, Piece, follows_delta_rule, noise_of
 
-from ..render.drawing import Line, Span, width_of
+from ..render.drawing import Line, Span, cell_len, flowed, width_of
 from ..view.view import View
 
 EQUALS = " = "
-GAP = "  "
+GAP = 2
 
 
 def is_first_lesson(view: View) -> bool:
@@ -40,15 +38,12 @@ def equation_lines(equation: Equation, width: int, view: View, symbols: bool = T
 
 
 def result_lines(equations: Sequence[Equation], width: int, digits: int) -> list[Line]:
-    """Only what each comes to, as many on a line as fit."""
-    lines: list[Line] = []
-    for equation in equations:
-        entry = [Span(equation.left.text, "bold"), Span(EQUALS, "dim"), Span(show(equation.result, digits))]
-        if lines and width_of([*lines[-1], Span(GAP), *entry]) <= width:
-            lines[-1] += [Span(GAP), *entry]
-        else:
-            lines.append(entry)
-    return lines
+    """Only what each comes to."""
+    entries = (
+        [Span(each.left.text, "bold"), Span(EQUALS, "dim"), Span(show(each.result, digits))]
+        for each in equations
+    )
+    return flowed(entries, width, GAP)
 
 
 def _flow(lines: list[Line], pieces: Sequence[Piece], style: str, width: int, indent: int) -> None:

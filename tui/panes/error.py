@@ -1,7 +1,6 @@
 """The outputs against their targets, and the loss before and after the update."""
 
 import numpy as np
-from rich.cells import cell_len
 
 from deltastep.engine.common.numbers import MINUS, show
 from deltastep.engine.facade import (
@@ -25,8 +24,10 @@ from ..render.drawing import (
     Drawing,
     Line,
     Span,
+    cell_len,
     column_width,
     decimals_for,
+    first_to_fit,
     fit,
     hidden_counts,
     left,
@@ -89,10 +90,6 @@ def _line(label: str, formula: str, room: int, result: Span, sign: str = "=") ->
     ]
 
 
-def _first_to_fit(formulas: list[str], room: int) -> str:
-    return next((formula for formula in formulas if cell_len(formula) <= room), "")
-
-
 def _sign(formula: Term, result: float, decimals: int) -> str:
     return relation(formula, Known(result), Style(numbers=True, decimals=decimals))
 
@@ -116,7 +113,7 @@ def _net_line(view: View, label: str, room: int, result: Span) -> Line:
     words = "Σ weight × input"
     if layer.bias is not None:
         words += " − θ" if layer.threshold else " + b"
-    return _line(label, _first_to_fit([words], room), room, result)
+    return _line(label, first_to_fit([words], room), room, result)
 
 
 def _output_line(view: View, room: int, result: Span) -> Line:
@@ -129,7 +126,7 @@ def _output_line(view: View, room: int, result: Span) -> Line:
         out = view.row.out(last, 0)
         return _line("output", in_numbers, room, result, _sign(out.right, out.result, view.digits))
     in_words = Style(numbers=False).write(formula).replace(" × ", "×")
-    return _line("output", _first_to_fit([in_words], room), room, result)
+    return _line("output", first_to_fit([in_words], room), room, result)
 
 
 def _error_line(view: View, room: int) -> Line:
@@ -144,7 +141,7 @@ def _error_line(view: View, room: int) -> Line:
         formula = Style(numbers=True, decimals=view.digits).write(_difference(target, out))
         sign = _sign(_difference(target, out), error, view.digits)
     if cell_len(formula) > room:
-        return _line("error", _first_to_fit(["target − output"], room), room, result)
+        return _line("error", first_to_fit(["target − output"], room), room, result)
     return _line("error", formula, room, result, sign)
 
 

@@ -26,7 +26,6 @@ POWERS_IN_A_STEP = 2
 # Columns
 SIZE_WIDTH = 10
 LEAST_BAR = 15
-WANTED_WIDTH = 90
 GAP = 2
 TICK_SPACING = 8
 # Lines
@@ -56,8 +55,8 @@ def has_something_to_show(view: View) -> bool:
     return len(view.layout.blocks) >= DEEP_FROM and view.update.number > 0 and not view.is_forward_only
 
 
-def wanted_size(view: View) -> tuple[int, int]:
-    return WANTED_WIDTH, min(len(view.layout.blocks) + AXIS_AND_VERDICT, MOST_WANTED_HEIGHT)
+def wanted_lines(view: View) -> int:
+    return min(len(view.layout.blocks) + AXIS_AND_VERDICT, MOST_WANTED_HEIGHT)
 
 
 def needs(view: View, width: int, height: int) -> Iterator[Request[Any]]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from deltastep.engine.facade import has_run_away, has_same_shape
 
-from ..render.drawing import PENDING, Drawing
+from ..render.drawing import PENDING, Drawing, cell_len, first_to_fit
 from ..render.plot import FEWEST_UPDATES, ROUNDING, Plot, Series, end_labels
 from ..view.courses import Course
 from ..view.figures import Request
@@ -54,7 +54,7 @@ def draw(view: View, width: int, height: int) -> Drawing:
     if len(courses) < len(view.runs):
         remarks.append("other shapes left out")
     corners = (", ".join(remarks[first:]) for first in range(len(remarks)))
-    corner = next((each for each in corners if len(title + each) + 2 <= width), "")
+    corner = first_to_fit(corners, width - cell_len(title) - 2)
     return Drawing(title, [*plot.lines("update"), *keys], corner=corner)
 
 

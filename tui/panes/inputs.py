@@ -2,8 +2,6 @@
 
 from functools import lru_cache, partial
 
-from rich.cells import cell_len
-
 from deltastep.engine.common.arrays import Floats
 from deltastep.engine.common.numbers import show
 from deltastep.engine.facade import (
@@ -21,6 +19,7 @@ from ..render.drawing import (
     Drawing,
     Line,
     Span,
+    cell_len,
     cut,
     fit,
     left,

@@ -10,7 +10,7 @@ from deltastep.engine.common.arrays import Floats
 from deltastep.engine.facade import Landscape, Track, bottom_of_bowl, lies_on
 
 from ..render.canvas import DOTS_ACROSS, DOTS_DOWN
-from ..render.drawing import PENDING, Drawing, Line, Span, cut, paragraph, right
+from ..render.drawing import PENDING, Drawing, Line, Span, cell_len, cut, first_to_fit, paragraph, right
 from ..render.plot import AXIS_WIDTH, end_labels, x_axis
 from ..render.relief import Ground, Relief
 from ..view.figures import Request
@@ -29,10 +29,6 @@ CURVE_POINTS = 161
 STEP_STYLE = "text bold"
 # By the side of the window that a point lies beyond: [below, level, above][left, level, right].
 OFF_THE_MAP = ("↙↓↘", "← →", "↖↑↗")
-
-
-def has_something_to_show(view: View) -> bool:
-    return True
 
 
 def _survey(view: View, width: int, height: int) -> Survey:
@@ -78,7 +74,7 @@ def draw(view: View, width: int, height: int) -> Drawing:
     picture.mark_bottom()
     for run in reversed(runs):
         picture.mark_position(run, is_shadow=run in shadows)
-    corner = next((each for each in picture.corners() if len(title + each) + 2 < width), "")
+    corner = first_to_fit(picture.corners(), width - cell_len(title) - 3)
     return Drawing(title, [*picture.lines(), *keys, *notes], corner=corner)
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from deltastep.engine.common.numbers import show
 
-from ..render.drawing import PENDING, Drawing, Line, Span
+from ..render.drawing import PENDING, Drawing, Line, Span, cell_len, first_to_fit
 from ..render.plot import AXES_FROM_HEIGHT, FEWEST_UPDATES, Plot
 from ..view.figures import Request
 from ..view.view import View
@@ -79,7 +79,7 @@ def draw(view: View, width: int, height: int) -> Drawing:
     if plot.is_anyone_off_scale:
         remarks.append("top cut")
     corners = (", ".join([*wording, *remarks]) for wording in loss_curves.wordings(view, series))
-    corner = next((each for each in corners if len(title + each) + 2 <= width), ", ".join(remarks))
+    corner = first_to_fit(corners, width - cell_len(title) - 2, ", ".join(remarks))
     return Drawing(title, [*figures, *plot.lines("update"), *keys], corner=corner)
 
 

@@ -1,5 +1,6 @@
 """The network as a diagram, as full as there is room for: cards, then chips, then a summary."""
 
+from deltastep.engine.common.errors import counted
 from deltastep.engine.common.numbers import show
 from deltastep.engine.facade import Parameter
 
@@ -19,10 +20,6 @@ _PHASES = {
     Phase.BACKWARD: f"{BACK} backward",
     Phase.AGAIN: f"forward again {FORWARD}",
 }
-
-
-def has_something_to_show(view: View) -> bool:
-    return True
 
 
 def wanted_size(view: View) -> tuple[int, int]:
@@ -118,8 +115,7 @@ def _story(scene: Scene, parameter: Parameter, decimals: int) -> Line:
 
 
 def _summary(scene: Scene) -> str:
-    count = scene.layout.parameter_count
-    parameters = f"{count:,} parameter" if count == 1 else f"{count:,} parameters"
+    parameters = counted(scene.layout.parameter_count, "parameter")
     if len(scene.columns) > MOST_SIZES:
         return f"{len(scene.layout.blocks):,} layers, {parameters}"
     return f"{'-'.join(str(len(names)) for names in scene.columns)}, {parameters}"

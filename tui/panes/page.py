@@ -3,9 +3,7 @@
 from collections.abc import Hashable, Iterator
 from typing import Any, NamedTuple
 
-from rich.cells import cell_len
-
-from ..render.drawing import Line, Span, fit, frame_size, framed, paragraph
+from ..render.drawing import Line, Span, cell_len, filled, frame_size, framed, paragraph
 from ..render.splits import Area
 from ..view.figures import Request
 from ..view.view import View
@@ -60,10 +58,15 @@ def figures_needed(view: View, plan: Plan) -> Iterator[Request[Any]]:
             yield from needs(view, *plan.inner_size(area))
 
 
+def too_small(who_needs: str, width: int, height: int) -> Page:
+    lines = paragraph(f"{who_needs} {LEAST_WIDTH}×{LEAST_HEIGHT}; 80×24 shows it all.", width)
+    return Page(filled(lines, width, height), {}, {})
+
+
 def compose(view: View, plan: Plan) -> Page:
     width, height = plan.size
     if not plan.areas:
-        return _too_small(view, width, height)
+        return too_small(f"Update {view.update.number:,}. The panes need", width, height)
     body: dict[int, Line] = {row: [] for row in plan.body.rows}
     scrolls = {}
     for name, area in plan.areas:
@@ -81,9 +84,3 @@ def compose(view: View, plan: Plan) -> Page:
     below = [bars.timeline_bar(view, width), bars.footer(view.status, width)]
     places = {name: area for name, area in plan.areas if name}
     return Page([*above, *body.values(), *below], places, scrolls)
-
-
-def _too_small(view: View, width: int, height: int) -> Page:
-    text = f"Update {view.update.number:,}. The panes need {LEAST_WIDTH}×{LEAST_HEIGHT}; 80×24 shows it all."
-    lines = paragraph(text, width)
-    return Page([fit(lines[row] if row < len(lines) else [], width) for row in range(height)], {}, {})

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from deltastep.engine.common.numbers import show
 from deltastep.engine.facade import Fact, GivenLayer
 
-from ..render.drawing import Drawing, Line, Span, cell_len, fit, width_of
+from ..render.drawing import Drawing, Line, Span, cell_len, fit, flowed, width_of
 from ..view.practice import Outcome, ProblemView, Result
 
 GAP = 3  # columns between entries
@@ -79,18 +79,8 @@ def _labelled(label: str, entries: Sequence[Line], width: int) -> list[Line]:
     indent = max(LABEL_WIDTH, cell_len(label) + 1)
     return [
         [*fit([Span("" if place else label, "accent")], indent), *line]
-        for place, line in enumerate(_flowed(entries, width - indent))
+        for place, line in enumerate(flowed(entries, width - indent, GAP))
     ]
-
-
-def _flowed(entries: Sequence[Line], width: int) -> list[Line]:
-    lines: list[Line] = []
-    for entry in entries:
-        if lines and width_of(lines[-1]) + GAP + width_of(entry) <= width:
-            lines[-1] += [Span(" " * GAP), *entry]
-        else:
-            lines.append(list(entry))
-    return lines
 
 
 def found(view: ProblemView, width: int, height: int) -> Drawing:
@@ -111,4 +101,4 @@ def found(view: ProblemView, width: int, height: int) -> Drawing:
 def _in_columns(results: Sequence[Result], decimals: int, width: int) -> list[Line]:
     entries = [[MARKS[each.outcome], *_entry(each.label, each.value, decimals)] for each in results]
     widest = min(max(map(width_of, entries), default=0), width)
-    return _flowed([fit(entry, widest) for entry in entries], width)
+    return flowed([fit(entry, widest) for entry in entries], width, GAP)

@@ -7,6 +7,7 @@ from ..render.drawing import (
     Line,
     Span,
     cell_len,
+    filled,
     fit,
     frame_size,
     framed,
@@ -19,9 +20,10 @@ from ..view.clicks import RunAction
 from ..view.practice import LadderView, Outcome, ProblemView
 from ..view.status import Hint
 from . import network, practice_facts, practice_question
+from .bars import hint_line
 from .diagram import card_plan
 from .diagram.scene import Scene
-from .page import LEAST_HEIGHT, LEAST_WIDTH, Page
+from .page import LEAST_HEIGHT, LEAST_WIDTH, Page, too_small
 
 NUMBERS = "numbers"  # the part that scrolls
 BARS = 2  # the header and the footer
@@ -37,7 +39,7 @@ LADDER_INTRODUCTION = (
 
 def problem_page(view: ProblemView, width: int, height: int) -> Page:
     if width < LEAST_WIDTH or height < LEAST_HEIGHT:
-        return _too_small(width, height)
+        return too_small("Practice needs", width, height)
     is_boxed = width >= BOXED_FROM[0] and height >= BOXED_FROM[1]
     frame = frame_size(is_boxed)
     margin = 0 if is_boxed else 1
@@ -62,7 +64,7 @@ def problem_page(view: ProblemView, width: int, height: int) -> Page:
     last = last[-room:] if view.asking else last[:room]
     above = [line for block in upper for line in block]
     shown = window(len(above), room - len(last), view.scroll or 0)
-    above = _padded(above[shown.start : shown.stop], room - len(last))
+    above = filled(above[shown.start : shown.stop], width, room - len(last))
     hints = list(view.hints)
     if len(shown) < sum(map(len, upper)):
         hints.append(Hint("down", "↑ ↓", "more numbers"))
@@ -107,9 +109,8 @@ def _diagram(view: ProblemView, width: int, *limits: int) -> Drawing | None:
     height = min(network.wanted_size(view.start)[1], *limits)
     if not card_plan.plan(Scene(view.start), width, height):
         return None
-    return Drawing(
-        "Network, before the update", _padded(network.draw(view.start, width, height).lines, height)
-    )
+    lines = network.draw(view.start, width, height).lines
+    return Drawing("Network, before the update", filled(lines, width, height))
 
 
 def _progress(view: ProblemView) -> Line:
@@ -120,7 +121,7 @@ def _progress(view: ProblemView) -> Line:
 
 def ladder_page(view: LadderView, width: int, height: int) -> Page:
     if width < LEAST_WIDTH or height < LEAST_HEIGHT:
-        return _too_small(width, height)
+        return too_small("Practice needs", width, height)
     inner = min(width - 2, LADDER_WIDTH)
     title_width = max(cell_len(rung.title) for rung in view.rungs) + 2
     lines: list[Line] = [[], *paragraph(LADDER_INTRODUCTION, inner, ""), []]
@@ -136,7 +137,7 @@ def ladder_page(view: LadderView, width: int, height: int) -> Page:
         lines.append(restyled(line, "selected" if is_chosen else "", RunAction(str(place + 1))))
     lines += [[], *practice_question.message_lines(view.message, inner)]
     body = [[Span(" " * ((width - inner) // 2)), *line] for line in lines]
-    return _page(_header("", [], width), _padded(body, height - BARS), view.hints, width)
+    return _page(_header("", [], width), filled(body, width, height - BARS), view.hints, width)
 
 
 def _header(title: str, place: Line, width: int) -> Line:
@@ -145,21 +146,6 @@ def _header(title: str, place: Line, width: int) -> Line:
 
 
 def _page(header: Line, body: list[Line], hints: Sequence[Hint], width: int) -> Page:
-    footer = [
-        span
-        for hint in hints
-        for span in restyled(
-            [Span(f" {hint.keys}", "key"), Span(f" {hint.label} ", "dim")], click=RunAction(hint.action)
-        )
-    ]
+    footer = [span for hint in hints for span in hint_line(hint)]
     lines = [header, *body, restyled(fit(footer, width), "bar")]
     return Page([fit(line, width) for line in lines], {}, {})
-
-
-def _padded(lines: Sequence[Line], height: int) -> list[Line]:
-    return [lines[row] if row < len(lines) else [] for row in range(height)]
-
-
-def _too_small(width: int, height: int) -> Page:
-    lines = paragraph(f"Practice needs {LEAST_WIDTH}×{LEAST_HEIGHT}; 80×24 shows it all.", width)
-    return Page([fit(line, width) for line in _padded(lines, height)], {}, {})

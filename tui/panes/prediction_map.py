@@ -11,7 +11,7 @@ from deltastep.engine.common.numbers import brief
 from deltastep.engine.facade import MOST_ROWS, Surface, scenario_after, surface
 
 from ..render.canvas import DOTS_ACROSS, DOTS_DOWN, Canvas
-from ..render.drawing import PENDING, Drawing, Line, Span, cut, paragraph, right
+from ..render.drawing import PENDING, Drawing, Line, Span, cell_len, cut, first_to_fit, paragraph, right
 from ..render.palette import CLASS_COLOURS
 from ..render.plot import AXIS_WIDTH, Plot, Series, x_axis
 from ..view.figures import Request
@@ -142,7 +142,7 @@ def _map(view: View, found: Surface, width: int, height: int) -> Drawing:
     regions.draw_boundary()
     regions.mark_rows()
     title = "Map" if layout.one_of_many or len(layout.outputs) == 1 else f"Map of {layout.outputs[0]}"
-    legend = next((each for each in _legends(view, found) if len(title + each) + 2 < width), "")
+    legend = first_to_fit(_legends(view, found), width - cell_len(title) - 3)
     return Drawing(title, _with_axes(view, found, canvas), corner=legend)
 
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from itertools import chain
 
-from ..render.drawing import Line, Span, cell_len, squeeze, width_of
+from ..render.drawing import Line, Span, cell_len, flowed, squeeze, width_of
 from ..view.runs import Run
 from ..view.view import View
 
 MARKS = "●■▲◆▼○"
-GAP = "  "
+GAP = 2
 SHORTEST_LABEL = 4
 TWO_LINES_FROM = 9  # lines for a plot and its legend
 
@@ -38,9 +38,9 @@ def legend(view: View, runs: Sequence[Run], width: int, most_lines: int) -> list
     rooms = range(longest, SHORTEST_LABEL - 1, -1)
     for texts in chain([labels, endings], ([squeeze(each, room) for each in endings] for room in rooms)):
         keys = [
-            Span(f"{mark_of(view, run)} {text}", run.style) for run, text in zip(runs, texts, strict=True)
+            [Span(f"{mark_of(view, run)} {text}", run.style)] for run, text in zip(runs, texts, strict=True)
         ]
-        lines = _flowed(keys, width)
+        lines = flowed(keys, width, GAP)
         if len(lines) <= most_lines and all(width_of(line) <= width for line in lines):
             return lines
     # The pane of runs still names each mark.
@@ -53,13 +53,3 @@ def _without_common_words(labels: list[str]) -> list[str]:
     if common and all(label.startswith(common[0]) for label in labels):
         return [label.removeprefix(common[0]) for label in labels]
     return labels
-
-
-def _flowed(keys: list[Span], width: int) -> list[Line]:
-    lines: list[Line] = []
-    for key in keys:
-        if lines and width_of(lines[-1]) + len(GAP) + cell_len(key.text) <= width:
-            lines[-1] += [Span(GAP), key]
-        else:
-            lines.append([key])
-    return lines

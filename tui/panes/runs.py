@@ -6,7 +6,18 @@ from typing import Any, NamedTuple
 from deltastep.engine.common.numbers import show
 from deltastep.engine.facade import has_same_shape, mean_loss, seconds_for_rows
 
-from ..render.drawing import PENDING, Drawing, Line, Span, cell_len, left, paragraph, right, squeeze
+from ..render.drawing import (
+    PENDING,
+    Drawing,
+    Line,
+    Span,
+    cell_len,
+    first_to_fit,
+    left,
+    paragraph,
+    right,
+    squeeze,
+)
 from ..view.figures import Request
 from ..view.runs import Run
 from ..view.view import View
@@ -17,7 +28,6 @@ MARK_WIDTH = 2
 SHORTEST_LABEL = 8  # numbers lose digits before a label gets shorter than this
 FEWEST_DIGITS = 2
 NUMBER_MARGIN = 4  # a sign, two digits and the point
-REMARK_WIDTH = 20
 ABSENT = "–"
 ENDINGS = {"finished": "ended", "until": "stopped", "diverged": "diverged"}
 
@@ -28,17 +38,8 @@ class Standing(NamedTuple):
     loss: float
 
 
-def has_something_to_show(view: View) -> bool:
-    return len(view.runs) > 1
-
-
-def wanted_size(view: View) -> tuple[int, int]:
-    numbers = 2 * (GAP + NUMBER_MARGIN + view.digits)
-    return MARK_WIDTH + _longest_label(view) + numbers + REMARK_WIDTH, len(view.runs) + 1
-
-
-def _longest_label(view: View) -> int:
-    return max(cell_len(run.label) for run in view.runs)
+def wanted_lines(view: View) -> int:
+    return len(view.runs) + 1
 
 
 def _selected_name(view: View) -> str:
@@ -75,7 +76,7 @@ def needs(view: View, width: int, height: int) -> Iterator[Request[Any]]:
 
 def draw(view: View, width: int, height: int) -> Drawing:
     standings: list[Standing | None] = [view.figures.get(_request(view, run)) for run in view.runs]
-    longest = max(_longest_label(view), len("run"))
+    longest = max(len("run"), *(cell_len(run.label) for run in view.runs))
     for_a_number = (width - MARK_WIDTH - min(longest, SHORTEST_LABEL)) // 2 - GAP
     digits = min(view.digits, max(for_a_number - NUMBER_MARGIN, FEWEST_DIGITS))
     names = [_selected_name(view), "mean loss" if _has_one_loss(view) else "MSE"]
@@ -96,7 +97,7 @@ def draw(view: View, width: int, height: int) -> Drawing:
             Span(right(numbers[1], column), "bold" if is_lowest else ""),
         ]
         remarks = _remarks(view, run, standing, is_lowest)
-        if remark := next((each for each in remarks if len(each) <= room), ""):
+        if remark := first_to_fit(remarks, room):
             line.append(Span(" " * GAP + remark, "dim"))
         lines.append(line)
     if len(view.runs) == 1:

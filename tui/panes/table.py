@@ -96,7 +96,7 @@ def _is_comparing(view: View) -> bool:
 
 def _landscape_is_at_the_side(view: View) -> bool:
     """Where it is the whole of the loss, and there are paths to compare on it."""
-    return _is_comparing(view) and view.layout.parameter_count <= 2 and landscape.has_something_to_show(view)
+    return _is_comparing(view) and view.layout.parameter_count <= 2
 
 
 def _draw_why(view: View, width: int, height: int) -> Drawing:
@@ -175,7 +175,7 @@ _DECLARED = (
             gradients.has_something_to_show(view) and not prediction_map.is_worth_showing(view)
         ),
         fills_spare_room=gradients.has_something_to_show,
-        wanted_lines=lambda view: gradients.wanted_size(view)[1],
+        wanted_lines=gradients.wanted_lines,
     ),
     Pane(
         "runs",
@@ -185,7 +185,7 @@ _DECLARED = (
         key="R",
         help="The compared runs",
         fills_spare_room=_is_comparing,
-        wanted_lines=lambda view: runs.wanted_size(view)[1],
+        wanted_lines=runs.wanted_lines,
     ),
 )
 PANES = {pane.name: pane for pane in _DECLARED}

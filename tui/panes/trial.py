@@ -5,13 +5,24 @@ from itertools import zip_longest
 from typing import Any
 
 import numpy as np
-from rich.cells import cell_len
 
 from deltastep.engine.common.arrays import Floats
 from deltastep.engine.common.numbers import show
 from deltastep.engine.facade import Trial, class_of, in_own_units, test_rows, write_input
 
-from ..render.drawing import MEASURED, Drawing, Line, Span, column_width, fit, left, more, paragraph, window
+from ..render.drawing import (
+    MEASURED,
+    Drawing,
+    Line,
+    Span,
+    cell_len,
+    column_width,
+    fit,
+    left,
+    more,
+    paragraph,
+    window,
+)
 from ..view.figures import Request
 from ..view.view import View, drawn_input
 from .inputs import GRID_CELL, grid_lines

@@ -2,8 +2,6 @@
 
 import math
 
-from rich.cells import cell_len
-
 from deltastep.engine.common.errors import listed
 from deltastep.engine.common.numbers import show
 from deltastep.engine.facade import (
@@ -21,8 +19,10 @@ from ..render.drawing import (
     MEASURED,
     Line,
     Span,
+    cell_len,
     column_width,
     decimals_for,
+    first_to_fit,
     fit,
     left,
     number,
@@ -191,7 +191,7 @@ class WeightLines:
         return [arrow, Span(self._bar(delta), sign_style(delta))]
 
     def _fitting(self, *texts: str) -> str:
-        return next((text for text in texts if cell_len(text) <= self.remark_width), texts[-1])
+        return first_to_fit(texts, self.remark_width, texts[-1])
 
     def _unchanged(self, parameter: Parameter) -> Span:
         reason = why_unchanged(self.update, parameter) if self.has_reasons else None

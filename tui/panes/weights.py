@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from rich.cells import cell_len
-
 from deltastep.engine.common.numbers import brief, show
 from deltastep.engine.facade import Block, Parameter
 
-from ..render.drawing import Drawing, Span, cut, left, more, right, sign_style, window
+from ..render.drawing import Drawing, Span, cell_len, cut, left, more, right, sign_style, window
 from ..view.clicks import Select
 from ..view.figures import Request
 from ..view.view import View

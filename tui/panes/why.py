@@ -23,7 +23,6 @@ from .matrices import calculation_lines
 QUICK_KINDS = ("net", "out", "error", "signal")  # they need no pass over the batch
 ESTIMATE_PASSES = 5  # that finite differences take
 ROOM_FOR_EARLIER = 4  # lines
-LINES_FOR_UNITS = 4
 MOST_LINES_FOR_MATRICES = 20
 SECONDS_A_WEIGHT = 1e-7  # for a layer's arrays under any optimiser
 SECONDS_A_CELL = 5e-5  # to redo and set out one number of a result
@@ -97,10 +96,8 @@ def _by_layer(view: View, width: int, height: int) -> Request[tuple[str, list[Li
     return Request("why by layer", key, seconds, explain)
 
 
-def wanted_lines(view: View) -> int:
+def lines_for_matrices(view: View) -> int:
     """For two equations, each with its formula above its matrices. It is the same at every step."""
-    if view.notation != "matrix":
-        return LINES_FOR_UNITS
     tallest = max(len(view.layout.inputs), *(block.units for block in view.layout.blocks))
     return min(2 * (tallest + 1) + tallest, MOST_LINES_FOR_MATRICES)
 

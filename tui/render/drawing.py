@@ -125,6 +125,26 @@ def paragraph(text: str, width: int, style: str = "dim") -> list[Line]:
     return [[Span(line, style)] for line in wrap(text, width)]
 
 
+def flowed(entries: Iterable[Line], width: int, gap: int) -> list[Line]:
+    """As many entries on each line as fit."""
+    lines: list[Line] = []
+    for entry in entries:
+        if lines and width_of(lines[-1]) + gap + width_of(entry) <= width:
+            lines[-1] += [Span(" " * gap), *entry]
+        else:
+            lines.append(list(entry))
+    return lines
+
+
+def filled(lines: Sequence[Line], width: int, height: int) -> list[Line]:
+    """Exactly this wide and this high."""
+    return [fit(lines[row] if row < len(lines) else [], width) for row in range(height)]
+
+
+def first_to_fit(texts: Iterable[str], width: int, otherwise: str = "") -> str:
+    return next((text for text in texts if cell_len(text) <= width), otherwise)
+
+
 def window(count: int, height: int, first: int, keep: int | None = None) -> range:
     """The part of a list that shows: from `first`, but moved just enough to hold `keep`."""
     if keep is not None:
@@ -167,8 +187,7 @@ def framed(drawing: Drawing, width: int, height: int, *, boxed: bool, has_focus:
         if text and gap >= 0 and column + cell_len(text) <= inner:
             top += [Span(" ".rjust(gap, "─") if gap else "", edge), Span(f"{text} ", "dim")]
             used = column + cell_len(text) + 1
-    lines = drawing.lines
-    body = [fit(lines[row] if row < len(lines) else [], inner) for row in range(height - frame.lines)]
+    body = filled(drawing.lines, inner, height - frame.lines)
     if not boxed:
         return [fit([*top, Span("─" * (inner - used), edge)], width), *body]
     top = [Span("╭ ", edge), *top, Span("─" * (inner + 1 - used) + "╮", edge)]

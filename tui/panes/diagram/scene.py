@@ -14,12 +14,12 @@ from deltastep.engine.facade import (
     Parameter,
     Row,
     Step,
-    follows_delta_rule,
     parameters_set_after,
     scenario_after,
 )
 
 from ...view.view import View
+from ..equations import is_first_lesson
 
 
 class Phase(Enum):
@@ -75,8 +75,7 @@ class Scene:
         self._is_by_layer = self.is_matrix and not view.is_whole
         self.parameter = self.layout.parameter(self.step.place) if self.step.kind in PARAMETER_KINDS else None
         # The delta rule needs neither signals nor gradients.
-        is_plain = follows_delta_rule(view.update) and not view.shows_derivatives
-        self.goes_back = not view.is_forward_only and (not is_plain or self.is_matrix)
+        self.goes_back = not view.is_forward_only and (not is_first_lesson(view) or self.is_matrix)
         self.fans = self._fans()
 
     @property
