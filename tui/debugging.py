@@ -12,7 +12,6 @@ from deltastep.engine.common.errors import InputError
 from deltastep.engine.common.numbers import END, read_count
 from deltastep.engine.facade import Scenario, Timeline, Update, load
 
-from .cli.open import TURN_SECONDS
 from .state import checks
 
 _INSTEAD = (
@@ -41,13 +40,7 @@ def debug(
     app = DeltastepApp(loaded, at=number)
     if isinstance(scenario, CheckResult) and not settings and at is None:
         app.session.show_check(checks.of_numbers(scenario.found, is_on_show=not scenario.found.run.own))
-    usual_turn = sys.getswitchinterval()
-    sys.setswitchinterval(TURN_SECONDS)
-    try:
-        code = run_to_the_end(app)
-    finally:
-        sys.setswitchinterval(usual_turn)
-    if code:  # a signal that was meant to end the program, or a crash
+    if code := run_to_the_end(app):  # a signal that was meant to end the program, or a crash
         raise SystemExit(code)
 
 

@@ -11,6 +11,7 @@ from .host import Host
 
 # Each system has only some of these.
 ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGBREAK")
+TURN_SECONDS = 0.0005  # while a thread works, the screen waits this long for each turn
 STANDARD_ERROR = 2
 SIGNAL_EXIT = 128  # plus the signal's number, as shells have it
 PATIENCE = 3.0  # seconds for an orderly end; the app may be busy, or stuck on a terminal that has gone
@@ -29,9 +30,12 @@ def run_to_the_end(app: Host) -> int:
         for number in numbers
         if signal.getsignal(number) != signal.SIG_IGN
     }
+    usual_turn = sys.getswitchinterval()
+    sys.setswitchinterval(TURN_SECONDS)
     try:
         app.run()
     finally:
+        sys.setswitchinterval(usual_turn)
         ending.rescue_once()
         ending.watchdog.cancel()
         for number, handler in handlers.items():

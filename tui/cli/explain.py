@@ -14,10 +14,7 @@ def explain(name: str, settings: Sequence[str], at: int, to: int | None, style: 
     timeline = Timeline(output.read_scenario(name, settings))
     if to is not None and to < at and at <= MOST_UPDATES:
         raise InputError(f"--to {to:,} comes before --at {at:,}.")
-    is_end = at > MOST_UPDATES
-    if (timeline.last < at or output.reach(timeline, at) < at) and not is_end:
-        raise InputError(f"There is no update {at:,}: the run has {timeline.last:,}.")
-    first = output.reach(timeline, at)
+    first = output.reach_exactly(timeline, at)
     if to is not None and to < first:
         raise InputError(f"--to {to:,} comes before the end, which is update {first:,}.")
     with output.status_line("Recording the update"):

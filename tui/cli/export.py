@@ -6,7 +6,6 @@ from itertools import islice
 from pathlib import Path
 
 from deltastep.engine.common.errors import InputError, Problem, counted, quoted
-from deltastep.engine.common.numbers import MOST_UPDATES
 from deltastep.engine.facade import Scenario, printable, replacing, step_named
 
 from ..export.camera import Camera, Shot, Size, TourStop
@@ -14,7 +13,8 @@ from ..export.films import Film, check_size
 from ..export.shots import first_calculation, lies_after, stretch, whole_updates
 from ..panes.table import PANES
 from ..state.cursor import Position
-from .output import confirm_writing, reach, read_scenario, status_line, write
+from ..state.tours import PANE_OF_VIEW
+from .output import confirm_writing, reach_exactly, read_scenario, refuse_past_the_end, status_line, write
 from .positions import At
 
 MOST_FRAMES = {".html": 1000, ".svg": 200}
@@ -78,7 +78,7 @@ def _kind_of(output: Path) -> str:
 
 def _pane_named(text: str) -> str:
     name = text.strip().lower()
-    name = {"diagram": "network"}.get(name, name)  # as a tour calls it
+    name = PANE_OF_VIEW.get(name, name)
     if name not in PANES:
         raise InputError(f"There is no pane {quoted(text)}. The panes are {', '.join(PANES)}.")
     return name
@@ -92,17 +92,9 @@ def _refuse_its_own_files(scenario: Scenario, output: Path) -> None:
             raise InputError(Problem(cause, printable(str(output))))
 
 
-def _refuse_past_the_end(camera: Camera, number: int) -> None:
-    last = camera.session.timeline.last
-    if last < number <= MOST_UPDATES:  # any higher number stands for `end`
-        raise InputError(f"There is no update {number:,}: the run has {last:,}.")
-
-
 def _position(camera: Camera, at: At) -> Position:
     timeline = camera.session.timeline
-    _refuse_past_the_end(camera, at.number)
-    number = reach(timeline, at.number)
-    _refuse_past_the_end(camera, at.number)  # as the run may have ended early
+    number = reach_exactly(timeline, at.number)
     return Position(number, step_named(timeline[number], at.step) if at.step else None)
 
 
@@ -114,7 +106,7 @@ def _range(camera: Camera, at: At | None, to: At | None, most: int, is_whole: bo
         last = Position(max(start.number, 1))
     elif to.number > start.number + most:
         # Either the run ends sooner or there are too many frames, so do not train that far.
-        _refuse_past_the_end(camera, to.number)
+        refuse_past_the_end(camera.session.timeline, to.number)
         last = Position(to.number)
     else:
         last = _position(camera, to)

@@ -1,11 +1,8 @@
 """`deltastep homework`. Every file is made in memory first, so that a refusal writes nothing."""
 
 import os
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-
-import click
 
 from deltastep.engine.common.errors import InputError, Problem, counted, listed, quoted
 from deltastep.engine.facade import (
@@ -24,7 +21,7 @@ from deltastep.engine.facade import (
 )
 
 from ..export.papers import Papers, papers_of
-from .output import read_scenario, status_line, tell, write
+from .output import may_overwrite, read_scenario, status_line, tell, write
 
 
 def homework(
@@ -128,7 +125,7 @@ def _refuse_protected(in_the_way: Sequence[Path], sources: Sequence[Path | None]
 
 def _confirm_overwriting(paths: Sequence[Path]) -> None:
     names = listed((printable(str(path)) for path in paths), most=3)
-    if not (sys.stdin.isatty() and click.confirm(f"Overwrite {names}?", err=True)):
+    if not may_overwrite(names):
         raise InputError(
             f"Nothing was written, as {counted(len(paths), 'file')} would change: {names}. "
             "Choose another folder, or overwrite with --force."

@@ -2,12 +2,9 @@
 
 import csv
 import os
-import sys
 from collections.abc import Iterator, Sequence
 from io import StringIO
 from pathlib import Path
-
-import click
 
 from deltastep.engine.common.errors import InputError, Problem, counted, listed, quoted
 from deltastep.engine.facade import (
@@ -89,7 +86,7 @@ def _confirm_overwriting(folder: Path, students: Sequence[Student], force: bool)
     if force or not existing:
         return
     files = counted(existing, "file")
-    if not (sys.stdin.isatty() and click.confirm(f"Overwrite {files} in {folder}?", err=True)):
+    if not output.may_overwrite(f"{files} in {folder}"):
         cause = f"It already has {files} of these names, and is left as it is. --force overwrites them."
         raise InputError(Problem(cause, printable(str(folder))))
 

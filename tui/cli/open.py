@@ -15,8 +15,6 @@ from .versus import with_versus
 if TYPE_CHECKING:
     from deltastep.engine.script import Script
 
-TURN_SECONDS = 0.0005  # while a thread works, the screen waits this long for each turn
-
 
 def open_app(name: str | None, settings: Sequence[str], versus: Sequence[str], at: At) -> None:
     scenario = with_versus(read_scenario(name, settings), versus) if name else None
@@ -56,5 +54,4 @@ def _run(scenario: Scenario | None, settings: Sequence[str], at: At, checked: Ch
     app = DeltastepApp(scenario, settings, *at)
     if checked:
         app.session.show_check(checked)
-    sys.setswitchinterval(TURN_SECONDS)
     sys.exit(run_to_the_end(app))

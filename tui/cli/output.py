@@ -16,6 +16,7 @@ from typing import Any, TextIO
 import click
 
 from deltastep.engine.common.errors import InputError, Problem
+from deltastep.engine.common.numbers import MOST_UPDATES
 from deltastep.engine.common.waiting import watched
 from deltastep.engine.facade import Scenario, Timeline, load, scenario_after
 
@@ -102,6 +103,18 @@ def reach(timeline: Timeline, number: int) -> int:
         )
 
 
+def refuse_past_the_end(timeline: Timeline, number: int) -> None:
+    if timeline.last < number <= MOST_UPDATES:  # any higher number stands for `end`
+        raise InputError(f"There is no update {number:,}: the run has {timeline.last:,}.")
+
+
+def reach_exactly(timeline: Timeline, number: int) -> int:
+    refuse_past_the_end(timeline, number)  # before any training
+    reached = reach(timeline, number)
+    refuse_past_the_end(timeline, number)  # as the run may have ended early
+    return reached
+
+
 def stream(lines: Iterable[str]) -> None:
     """Print lines that take time to make. On a terminal they are their own progress."""
     if sys.stdout.isatty() or stat.S_ISFIFO(_mode_of(sys.stdout)):  # a pipe may lead to the terminal
@@ -137,11 +150,14 @@ def divergence(timeline: Timeline) -> str:
     return f"Training diverged at update {timeline.last:,}: a value is no longer finite. {hint}"
 
 
+def may_overwrite(what: object) -> bool:
+    """Only someone at a terminal can agree."""
+    return sys.stdin.isatty() and click.confirm(f"Overwrite {what}?", err=True)
+
+
 def confirm_writing(output: Path, force: bool) -> None:
     if not output.parent.is_dir():
         raise InputError(Problem("Its folder does not exist.", str(output)))
-    if force or not output.exists():
-        return
-    if not (sys.stdin.isatty() and click.confirm(f"Overwrite {output}?", err=True)):
+    if not force and output.exists() and not may_overwrite(output):
         cause = "It already exists, and is left as it is. --force overwrites it."
         raise InputError(Problem(cause, str(output)))

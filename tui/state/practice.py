@@ -6,11 +6,11 @@ from functools import partial
 from typing import NamedTuple
 
 from deltastep.engine.common.errors import InputError
-from deltastep.engine.facade import RUNGS, Drill, Scenario, Timeline, drill_of, fresh_drill, printable
+from deltastep.engine.facade import RUNGS, Drill, Scenario, Timeline, drill_of, fresh_drill
 
 from ..view.status import Message
 from .attempt import Attempt, Help, Record
-from .session import Session
+from .session import Session, failure_text
 from .typing_line import TypingLine
 
 SEEDS = 10**6
@@ -94,11 +94,8 @@ class Practice:
         if command:
             try:
                 command.run()
-            except InputError as error:
-                self.message = Message(str(error), is_error=True)
             except Exception as error:  # ending the app would cost the student the answers so far
-                fault = f"That failed through a fault in deltastep ({type(error).__name__}: {error})."
-                self.message = Message(printable(fault), is_error=True)
+                self.message = Message(failure_text(error), is_error=True)
         elif self.record:
             self.line.press(key, character)
 

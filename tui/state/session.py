@@ -37,6 +37,14 @@ STEP_UPDATES = 10
 MOST_CALCULATIONS_A_TICK = 300
 
 
+def failure_text(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for that."
+    return printable(f"That failed through a fault in deltastep ({type(error).__name__}: {error}).")
+
+
 class Session:
     def __init__(self, scenario: Scenario, post: Post) -> None:
         self.post = post
@@ -126,12 +134,9 @@ class Session:
     # Failures
 
     def explain_failure(self, error: Exception) -> str:
-        if isinstance(error, InputError):
-            return str(error)
-        if isinstance(error, MemoryError):
-            return "There is not enough memory for that."
-        self.last_fault = error
-        return printable(f"That failed through a fault in deltastep ({type(error).__name__}: {error}).")
+        if not isinstance(error, InputError | MemoryError):
+            self.last_fault = error
+        return failure_text(error)
 
     def fail(self, error: Exception) -> None:
         self.message = Message(self.explain_failure(error), is_error=True)

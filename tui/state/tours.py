@@ -6,7 +6,7 @@ from ..view.selection import HOME_PANE
 from ..view.status import Message, TourStop
 from .session import Session
 
-_PANES = {"diagram": "network"}  # where a view's name is not its pane's
+PANE_OF_VIEW = {"diagram": "network"}  # where a view's name is not its pane's
 _AS_MATRICES = "matrix"
 
 
@@ -16,7 +16,7 @@ def show_stop(session: Session, index: int) -> None:
     session.jump(stop.at, stop.step or None)
     is_matrix = stop.view == _AS_MATRICES
     session.choose(
-        picture=None if is_matrix else _PANES.get(stop.view, stop.view) or None,
+        picture=None if is_matrix else PANE_OF_VIEW.get(stop.view, stop.view) or None,
         notation="matrix" if is_matrix else session.scenario.notation,
         focus=HOME_PANE,
         unit=None,
@@ -67,7 +67,7 @@ def stop_here(session: Session, note: str = "") -> Stop:
     names = [(selection.unit or selection.parameter).name]
     if selection.axis and not selection.unit:
         names.append(selection.axis.name)
-    views = {pane: view for view, pane in _PANES.items()}
+    views = {pane: view for view, pane in PANE_OF_VIEW.items()}
     view = views.get(selection.picture or "", selection.picture or "")
     if not view and selection.notation == "matrix":
         view = _AS_MATRICES

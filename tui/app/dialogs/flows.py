@@ -13,7 +13,7 @@ from textual.content import Content
 from deltastep.engine.common.errors import InputError, listed, quoted
 from deltastep.engine.common.expression import as_typed
 from deltastep.engine.common.numbers import read_count, show
-from deltastep.engine.facade import fields_of, printable, read_input, write_input
+from deltastep.engine.facade import fields_of, read_input, write_input
 
 from ...panes.bars import note_of
 from ...state import checks, tours
@@ -27,7 +27,7 @@ from ...view.checked import Checked
 from ...view.status import Message
 from .files import FileDialogs
 from .help import keys_text
-from .screens import NEWLINE, Choice, Dialog, Prompt, Reader
+from .screens import Choice, Dialog, Prompt, Reader, on_one_line
 
 if TYPE_CHECKING:
     from deltastep.engine.diagnose import Finding
@@ -217,9 +217,7 @@ class Dialogs(FileDialogs):
             f"Type or paste your values for update {max(session.number, 1):,}, as in {name} = 0.1498; "
             "loss = 0.298. Or give a log's path."
         )
-        return Prompt(
-            "Check my numbers", hint, start, text=NEWLINE.join(map(printable, pasted.strip().splitlines()))
-        )
+        return Prompt("Check my numbers", hint, start, text=on_one_line(pasted.strip()))
 
     def _read(self) -> Dialog | None:
         if checked := self.session.checked:

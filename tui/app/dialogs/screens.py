@@ -30,6 +30,10 @@ WIDEST_CHOICE = 40  # a longer one pushes only its own description aside
 MOST_ERROR_LINES = 4
 
 
+def on_one_line(pasted: str) -> str:
+    return NEWLINE.join(map(printable, pasted.splitlines()))
+
+
 class Dialog(ModalScreen[None]):
     CSS = Path(__file__).with_name("dialog.tcss").read_text(encoding="utf-8")
     SCOPED_CSS = False
@@ -122,7 +126,7 @@ class Completer(Suggester):
 class Field(Input):
     def _on_paste(self, event: events.Paste) -> None:
         # Input would keep the first line alone.
-        self.replace(NEWLINE.join(map(printable, event.text.strip("\r\n").splitlines())), *self.selection)
+        self.replace(on_one_line(event.text.strip("\r\n")), *self.selection)
         event.prevent_default().stop()
 
 
