@@ -153,6 +153,17 @@ def test_quitting_asks_about_a_breakpoint_and_saving_about_a_change_on_disk(mine
     in_the_app(mine, steps)
 
 
+@pytest.mark.parametrize(
+    ("key", "part", "saved"), [("M", "the tour", "1 tour stop"), ("V", "the compared runs", "1 compared run")]
+)
+def test_quitting_names_a_marked_stop_or_an_added_run(mine, key, part, saved):
+    async def steps(app, press):
+        assert f"Your changes to {part} are not saved" in await press(key, "down", "enter", "q")
+        assert saved in await press("s")
+
+    in_the_app(mine, steps)
+
+
 def test_a_fault_in_a_dialog_a_key_or_a_job_does_not_end_the_app(mine, monkeypatch):
     def broken(*_, **__):
         raise IndexError("on purpose")

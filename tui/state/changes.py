@@ -67,14 +67,20 @@ class Changes:
         self.file_error = ""  # why the file, as it is now, is not in use
 
     @property
+    def unsaved_parts(self) -> list[str]:
+        session = self.session
+        parts = {
+            "the edits": session.scenario.edits != self.stored.edits,
+            "the breakpoints": set(session.breakpoints) != set(self.stored.breakpoints),
+            "the tour": tuple(session.tour) != self.stored.tour,
+            "the compared runs": session.comparison.compare != self.stored.compare,
+            "the settings": bool(self.applied),
+        }
+        return [part for part, has_changed in parts.items() if has_changed]
+
+    @property
     def has_unsaved_work(self) -> bool:
-        return (
-            self.session.scenario.edits != self.stored.edits
-            or set(self.session.breakpoints) != set(self.stored.breakpoints)
-            or tuple(self.session.tour) != self.stored.tour
-            or self.session.comparison.compare != self.stored.compare
-            or bool(self.applied)
-        )
+        return bool(self.unsaved_parts)
 
     @property
     def is_as_written(self) -> bool:

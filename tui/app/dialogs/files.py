@@ -47,17 +47,9 @@ class FileDialogs:
             "s": ("save first", lambda: self._next(self._save(proceed))),
             "y": (f"{verb} without saving", proceed),
         }
-        question = f"Your changes to {self._changed()} are not saved. {verb.capitalize()} all the same?"
+        changed = listed(self.changes.unsaved_parts)
+        question = f"Your changes to {changed} are not saved. {verb.capitalize()} all the same?"
         return kind("Unsaved work", question, answers)
-
-    def _changed(self) -> str:
-        stored = self.changes.stored
-        parts = {
-            "the edits": self.session.scenario.edits != stored.edits,
-            "the breakpoints": set(self.session.breakpoints) != set(stored.breakpoints),
-            "the settings": bool(self.changes.applied),
-        }
-        return listed(part for part, has_changed in parts.items() if has_changed)
 
     def _quit(self) -> Dialog | None:
         if isinstance(self.app.screen, QuitQuestion):
@@ -99,20 +91,22 @@ class FileDialogs:
         )
 
     def _save(self, then: Callable[[], object] = lambda: None) -> Dialog:
-        parts = [
-            counted(len(self.session.scenario.edits), "edit"),
-            counted(len(self.session.breakpoints), "breakpoint"),
-        ]
-        if self.changes.applied:
-            parts.append(counted(len(self.changes.applied), "applied change"))
-        if settings := self.changes.stored.source.settings:
-            parts.append(counted(len(settings), "--set change"))
+        session = self.session
+        counts = {
+            "edit": len(session.scenario.edits),
+            "breakpoint": len(session.breakpoints),
+            "tour stop": len(session.tour),
+            "compared run": len(session.comparison.others),
+            "applied change": len(self.changes.applied),
+            "--set change": len(self.changes.stored.source.settings),
+        }
+        parts = [counted(count, noun) for noun, count in counts.items() if count]
 
         def save(text: str) -> None:
             self._write(Path(os.path.expanduser(text)), then)  # noqa: PTH111
 
-        hint = f"The scenario is written with its {listed(parts)}."
-        return Prompt("Save", hint, save, text=self.file.suggested_path())
+        how = f"with its {listed(parts)}" if parts else "as it is"
+        return Prompt("Save", f"The scenario is written {how}.", save, text=self.file.suggested_path())
 
     def _write(self, path: Path, then: Callable[[], object], over: bytes | None = None) -> None:
         from deltastep.engine.facade import WouldOverwrite
