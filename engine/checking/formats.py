@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from ..common.errors import InputError, Problem
+from ..common.errors import InputError, Problem, cannot
 from ..files.reading.text import encoding_of, printable
 from ..run.timeline import Timeline
 from .claims import Claims, Source
@@ -40,7 +40,7 @@ def lines_in(path: str) -> Iterator[str]:
             while line := text.readline(LONGEST_LINE):
                 yield line
     except OSError as error:
-        raise InputError(Problem(f"Cannot read it: {error.strerror}.", printable(path))) from None
+        raise InputError(Problem(cannot("read it", error), printable(path))) from None
 
 
 def sheets_in(lines: Iterable[str], file: str, timeline: Timeline, at: int = 1) -> Iterator[Claims]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.errors import InputError, quoted
+from ..common.errors import InputError, excerpt, quoted
 from ..common.numbers import PLAIN_SIGNS, UNSIGNED, read_number
 from ..model.network import starting_weights
 from .claims import Claims
@@ -144,7 +144,7 @@ class Page:
             elif result:
                 self._enter_number(meant, result[1], number)
             elif rest or self._is_known(name):
-                self.maker.fault(number, f"{quoted(name)[1:-1]}: {_no_number(brackets.restored(rest))}")
+                self.maker.fault(number, f"{excerpt(name)}: {_no_number(brackets.restored(rest))}")
             rest = rest[result.end() :] if result else ""
 
     def _is_known(self, name: str) -> bool:
@@ -174,7 +174,7 @@ class Page:
             items = self._items(name, literal)
         except InputError as error:
             cause = str(error)
-            self.maker.fault(number, cause if cause.startswith(name) else f"{quoted(name)[1:-1]}: {cause}")
+            self.maker.fault(number, cause if cause.startswith(name) else f"{excerpt(name)}: {cause}")
             return
         for quantity, text in items:
             self._enter(quantity, text, number, is_marked_as_new(name, quantity))

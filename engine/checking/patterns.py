@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..common.arrays import Flags, Floats, Integers
+from ..common.numbers import to_digits
 from ..model.scenario import Scenario
 from .marks import RIGHT, Marks
 from .quantities import array_name
@@ -137,7 +138,7 @@ def _one_ratio(scenario: Scenario, layer: int, marks: Marks, steps: _Steps) -> _
         is_singled_out = doubt < _MOST_DOUBT * abs(known)
         if is_near and is_singled_out and steps.fit(known).all():
             return _Likeness("multiple", known, meaning)
-    roundings = (float(f"{ratio:.{digits}g}") for digits in range(2, _FLOAT64_DIGITS + 1))
+    roundings = (to_digits(ratio, digits) for digits in range(2, _FLOAT64_DIGITS + 1))
     shortest = next(rounded for rounded in roundings if steps.fit(rounded).all())
     return _Likeness("multiple" if np.count_nonzero(steps.is_clear) > 1 else "differs", shortest)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..common.arrays import Floats
-from ..common.numbers import typed
+from ..common.numbers import to_digits, typed
 from .claims import Claims
 from .lineup import Lineup
 from .quantities import AFTER_THE_STEP
@@ -63,7 +63,7 @@ def with_solved_rates(
             break
     is_solved = np.abs(old_miss) <= clue.digit[0] + 1e-6 * abs(clue.yours[0])
     rounded = {
-        (suspects[at], float(f"{new[at]:.{digits}g}")): None
+        (suspects[at], to_digits(new[at], digits)): None
         for at in np.flatnonzero(is_solved).tolist()
         for digits in range(1, most_digits + 1)
     }

@@ -39,13 +39,20 @@ class InputError(ValueError):
         super().__init__("\n".join(lines))
 
 
-def quoted(text: object) -> str:
+def excerpt(text: object) -> str:
     """The user's text inside a message: short, on one line, and unable to drive a terminal."""
     start = str(text)[: LONGEST_QUOTE + 1]
     shown = "".join(letter if letter.isprintable() else " " for letter in start)
-    if len(shown) > LONGEST_QUOTE:
-        shown = shown[: LONGEST_QUOTE - 1] + "…"
-    return f"'{shown}'"
+    return shown[: LONGEST_QUOTE - 1] + "…" if len(shown) > LONGEST_QUOTE else shown
+
+
+def quoted(text: object) -> str:
+    return f"'{excerpt(text)}'"
+
+
+def cannot(action: str, error: OSError | ValueError) -> str:
+    """'Cannot read it: Permission denied.' A path that no system allows raises ValueError."""
+    return f"Cannot {action}: {getattr(error, 'strerror', error)}."
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -65,6 +65,18 @@ def read_count(typed: object) -> int:
     return int(value)
 
 
+def place_numbered(text: str, count: int) -> int | None:
+    """The place, from 0, of the item that a user numbers from 1. None if there is no such item."""
+    if re.fullmatch("[0-9]{1,9}", text) and 1 <= int(text) <= count:
+        return int(text) - 1
+    return None
+
+
+def to_digits(value: float, digits: int) -> float:
+    """Rounded to so many significant digits."""
+    return float(f"{value:.{digits}g}")
+
+
 def _has_exponent(size: Decimal, decimals: int) -> bool:
     smallest = _SMALL_AMONG_MANY_DECIMALS if decimals >= _MANY_DECIMALS else _SMALL_TO_SHOW
     return not smallest <= size < _LARGE_TO_SHOW

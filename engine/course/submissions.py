@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from ..common.errors import InputError, Problem
+from ..common.errors import InputError, Problem, cannot
 from ..files.reading.text import encoding_of, printable, read_bytes
 from .roster import Student, folded, usual_form
 
@@ -35,7 +35,7 @@ def handed_in(folder: Path, students: Sequence[Student]) -> HandedIn:
     try:
         paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     except OSError as error:
-        cause = f"Cannot read it as a folder of submissions: {error.strerror}."
+        cause = cannot("read it as a folder of submissions", error)
         raise InputError(Problem(cause, printable(str(folder)))) from None
     owners = {folded(student.name): student for student in students}
     owners |= {folded(student.stem): student for student in students}
@@ -72,7 +72,7 @@ def text_of(path: Path) -> str:
     try:
         is_plain = path.is_file()
     except OSError as error:
-        raise InputError(f"Cannot read it: {error.strerror}.") from None
+        raise InputError(cannot("read it", error)) from None
     if not is_plain:  # opening a pipe would wait for ever
         raise InputError("This is a folder." if path.is_dir() else "This is not a plain file.")
     raw = read_bytes(path, LARGEST, "submission")

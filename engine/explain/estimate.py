@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..common.numbers import as_decimal, last_place, show
+from ..common.numbers import as_decimal, last_place, show, to_digits
 from ..kernel.memory import ROW_LOSS
 from ..model.layout import Parameter
 from ..run.machine import Snapshot
@@ -42,7 +42,7 @@ class Estimate(NamedTuple):
             agrees = np.rint(self.value / last_digit) == np.rint(gradient / last_digit)
             return show(gradient if agrees else self.value, decimals)
         digits = int(math.log10(min(size / self.doubt, 10.0**_MOST_DIGITS)))
-        return "≈ " + show(float(f"{self.value:.{digits}g}"), decimals)
+        return "≈ " + show(to_digits(self.value, digits), decimals)
 
 
 def finite_difference(update: Update, parameter: Parameter) -> Estimate | None:

@@ -15,7 +15,7 @@ from .values import numbers, one_hot, x_and_y
 
 UNITS_AS_ROWS = "W @ x"
 INPUTS_AS_ROWS = "x @ W"
-_OTHER_NAMES = {None: "linear", "identity": "linear", "none": "linear", "logistic": "sigmoid"}
+OTHER_NAMES = {None: "linear", "identity": "linear", "none": "linear", "logistic": "sigmoid"}
 
 Samples = Literal["rows", "columns"]
 
@@ -83,7 +83,7 @@ def _activation_names(activations: Any) -> list[str]:
             shown = quoted(getattr(each, "__name__", each))
             raise InputError(f"Give the activation {shown} by name: {listed(ACTIVATIONS, 'or', 20)}.")
         word = each and each.lower()
-        names.append(_OTHER_NAMES.get(word, word or ""))
+        names.append(OTHER_NAMES.get(word, word or ""))
     if not names:
         raise InputError("Give an activation for each layer, such as ['tanh', 'sigmoid'].")
     return names

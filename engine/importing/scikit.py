@@ -13,10 +13,10 @@ from ..common.errors import InputError, listed, quoted
 from ..files.loading import load
 from ..files.reading.data_file import class_names
 from ..model.scenario import Scenario
+from .arrays import OTHER_NAMES
 from .values import FLOAT32_NOTE, as_numpy, class_name, comes_from, numbers, x_and_y
 
 _MODELS = ("MLPClassifier", "MLPRegressor")
-_ACTIVATIONS = {"identity": "linear", "logistic": "sigmoid"}  # the others have the same names
 _LARGEST_AUTOMATIC_BATCH = 200
 _RATE_THAT_MOVES_NOTHING = 1e-300  # each step is lost in rounding; a rate of 0 is refused
 _SAME_FIT = 1e-6  # as a share; threads may add up in another order
@@ -162,7 +162,7 @@ def _layers(fitted: Any) -> list[dict[str, Any]]:
         layers.append(
             {
                 "units": len(bias),
-                "activation": _ACTIVATIONS.get(activation, activation),
+                "activation": OTHER_NAMES.get(activation, activation),
                 "weights": numbers(weights, "coefs_").T,
                 "bias": numbers(bias, "intercepts_"),
             }
@@ -194,8 +194,9 @@ def _rows(fitted: Any, X: Any, y: Any) -> dict[str, Floats]:
     if not hasattr(fitted, "classes_") or has_several_labels:
         return {"x": x, "target": numbers(y, "y").reshape(len(labels), -1)}
     is_in_class = labels.reshape(-1, 1) == fitted.classes_
-    for stray in labels.ravel()[~is_in_class.any(axis=1)][:1]:
-        raise InputError(f"y holds {quoted(stray)}, which is not among the model's classes.")
+    strays = labels.ravel()[~is_in_class.any(axis=1)]
+    if len(strays):
+        raise InputError(f"y holds {quoted(strays[0])}, which is not among the model's classes.")
     if len(fitted.classes_) == 1:
         raise InputError("y holds only one class.")
     # Of two classes, the only output stands for the second.

@@ -10,7 +10,7 @@ from ..checking.quantities import array_name
 from ..checking.report import WIDTH
 from ..checking.wording import Cause
 from ..common.errors import counted, listed
-from ..common.numbers import brief, show
+from ..common.numbers import brief, show, to_digits
 from ..files.reading.text import printable
 from ..model.scenario import Scenario
 from . import describing, refusing
@@ -274,7 +274,7 @@ def _ratio(comparison: Comparison, array: Array) -> float | None:
     if comparison.is_right(array):
         return 1.0
     ratio = comparison.ratio(array)
-    return ratio if ratio is None else float(f"{ratio:.10g}") + 0.0
+    return ratio if ratio is None else to_digits(ratio, 10) + 0.0
 
 
 def _look_at(finding: Finding) -> dict[str, Any] | None:

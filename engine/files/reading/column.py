@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ...common.arrays import Flags, Floats, Integers, without_negative_zero
-from ...common.errors import InputError, Problem, quoted
+from ...common.errors import InputError, Problem, excerpt, quoted
 from ...common.numbers import PLAIN_SIGNS, typed
 from .decimals import Points, read_cell
 from .delimited import is_missing, looks_numeric
@@ -56,6 +56,10 @@ class Column:
         return int(np.count_nonzero(~np.isnan(self.values)))
 
     @property
+    def present_count(self) -> int:
+        return self.number_count + self.word_count
+
+    @property
     def is_text(self) -> bool:
         return self.holds_categories or self.word_count > self.number_count
 
@@ -66,7 +70,7 @@ class Column:
 
     @property
     def label(self) -> str:
-        return f"column {self.number}" + (f" ({quoted(self.header)[1:-1]})" if self.header else "")
+        return f"column {self.number}" + (f" ({excerpt(self.header)})" if self.header else "")
 
     def first_line(self, word: int) -> int:
         return int(self.lines[np.argmax(self.codes == word)])

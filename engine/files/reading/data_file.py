@@ -10,6 +10,7 @@ import numpy as np
 
 from ...common.arrays import Flags, Floats
 from ...common.errors import InputError, Problem, counted, did_you_mean, listed, quoted
+from ...common.numbers import place_numbered
 from ...model.dataset import GAP, Dataset, Field
 from ...model.parts import Rows
 from .column import Column
@@ -80,8 +81,8 @@ class ColumnFinder:
             raise InputError(f"{quoted(wanted)} names columns {numbers}. Give the number.")
         if found:
             return found[0]
-        if re.fullmatch("[0-9]{1,9}", wanted) and 1 <= int(wanted) <= len(self._headers):
-            return int(wanted) - 1
+        if (place := place_numbered(wanted, len(self._headers))) is not None:
+            return place
         hint = "" if wanted.isdecimal() else did_you_mean(wanted, self._exact)
         hint = hint or f"Give a number from 1 to {len(self._headers)}."
         raise InputError(f"There is no column {quoted(wanted)}. {hint}")
@@ -165,7 +166,7 @@ def _complete_rows(columns: Sequence[Column], fewest: int, file: str) -> Flags:
     for column in columns[1:]:
         kept &= column.present
     if kept.sum() < fewest:
-        emptiest = min(columns, key=lambda column: column.number_count + column.word_count)
+        emptiest = min(columns, key=lambda column: column.present_count)
         cause = f"Only {counted(int(kept.sum()), 'row')} had no missing value."
         raise InputError(Problem(f"{cause} The emptiest is {emptiest.label}.", file, 1))
     return kept
@@ -210,7 +211,7 @@ def _targets(
     file: str, columns: list[Column], kept: Flags, outputs: LayerSpec
 ) -> tuple[tuple[str, ...], Floats]:
     """The last layer decides: one column for several units holds classes."""
-    units = outputs.units if isinstance(outputs.units, int) else len(outputs.units)
+    units = outputs.unit_count
     if len(columns) == units and not any(column.is_text for column in columns):
         return (), np.column_stack([column.values[kept] for column in columns])
     if len(columns) > 1:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib import format as npy_format
 
 from ...common.arrays import Floats
-from ...common.errors import InputError, quoted
+from ...common.errors import InputError, cannot, quoted
 from .tree import NUMBER_KINDS, own_floats
 
 MOST_NUMBERS = 50_000_000
@@ -58,7 +58,7 @@ def _read(path: Path, name: str) -> Floats:
     except FileNotFoundError:
         raise InputError(f"There is no file {name}. The path starts from the scenario's folder.") from None
     except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', error)}.") from None
+        raise InputError(cannot(f"read {name}", error)) from None
     refuse_unless_finite(array, name)
     return array
 

@@ -27,7 +27,7 @@ from ...kernel.optimizers import OPTIMIZERS
 from ...model.lesson import MOST_DIGITS, NOTATIONS, USUAL_DIGITS, VIEWS
 from .editor_schema import COUNT, NUMBER, as_people_type, count_or, limits_of
 from .text import one_line
-from .tree import Array, plain_word
+from .tree import Array, as_list, plain_word
 
 FORMAT = 1
 
@@ -45,10 +45,6 @@ def _name(value: Any) -> str:
     if not name or len(name) > 60 or "`" in name:
         raise InputError(f"{quoted(name)} cannot be a name: it needs 1 to 60 characters, and no backtick.")
     return name
-
-
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
 
 
 def _forms(value: Any) -> list[str]:
@@ -91,7 +87,7 @@ def _number_or(word: str, read: Any = read_number, others: tuple[str, ...] = ())
 
 
 def _one_or_list(item: Any) -> BeforeValidator:
-    return BeforeValidator(_listed, json_schema_input_type=item | list[item])
+    return BeforeValidator(as_list, json_schema_input_type=item | list[item])
 
 
 _NUMBER_SCHEMA = WithJsonSchema(NUMBER)
@@ -109,6 +105,9 @@ Names = Annotated[list[Name], _one_or_list(Name)]
 # `a, b` without its brackets is still two names.
 Words = Annotated[Names, BeforeValidator(lambda value: value.split(",") if isinstance(value, str) else value)]
 Texts = Annotated[list[Text], _one_or_list(Text)]
+UpdateOrEnd = Annotated[
+    Literal["end"] | int, _number_or("end", read_count), WithJsonSchema(count_or("end", 0))
+]
 _WORD = BeforeValidator(plain_word)
 
 
@@ -188,6 +187,16 @@ class LayerSpec(Section):
     shared_bias: bool = _about("One bias for the whole layer", False)
     threshold: ThresholdForm = _about("In place of bias: net = sum of w*x - threshold", None)
     at_zero: Annotated[Literal["fire", "rest"], _WORD] = _about("What step and sign do at net = 0", "fire")
+
+    @property
+    def unit_count(self) -> int:
+        return self.units if isinstance(self.units, int) else len(self.units)
+
+    @property
+    def bias_count(self) -> int:
+        if self.bias == "none":
+            return 0
+        return 1 if self.shared_bias else self.unit_count
 
 
 class ScheduleSpec(Section):
@@ -270,9 +279,7 @@ class DataFileSpec(Section):
 
 
 class ExpectSpec(Section):
-    at: Annotated[Literal["end"] | int, _number_or("end", read_count), WithJsonSchema(count_or("end", 0))] = (
-        _about("An update, or end", "end")
-    )
+    at: UpdateOrEnd = _about("An update, or end", "end")
     values: dict[str, Number] = _about("Names and the values that they should have", {})
     within: Number = _about("How far a value may be off", 1e-9, ge=0)
     that: Texts = _about("Conditions that should hold", [])
@@ -284,9 +291,7 @@ class EditSpec(Section):
 
 
 class StopSpec(Section):
-    at: Annotated[Literal["end"] | int, _number_or("end", read_count), WithJsonSchema(count_or("end", 0))] = (
-        _about("An update, or end", 0)
-    )
+    at: UpdateOrEnd = _about("An update, or end", 0)
     step: Text = _about("A calculation inside that update, such as grad_w5", "")
     select: Words = _about("A parameter or a unit, or two parameters for the landscape", [])
     view: Annotated[Literal[VIEWS] | None, _WORD] = _about("The pane to call up", None)  # type: ignore[valid-type]

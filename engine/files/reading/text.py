@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ...common.errors import InputError, Problem
+from ...common.errors import InputError, Problem, cannot
 
 # Control characters could drive the terminal, and direction overrides could disguise a number.
 _UNSAFE = re.compile(
@@ -49,7 +49,7 @@ def read_bytes(path: Path, limit: int, kind: str) -> bytes:
     except InputError:
         raise
     except (OSError, ValueError) as error:
-        raise InputError(Problem(f"Cannot read it: {getattr(error, 'strerror', error)}.", file)) from None
+        raise InputError(Problem(cannot("read it", error), file)) from None
     if len(raw) > limit:
         raise InputError(too_large)
     return raw

@@ -15,13 +15,15 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
 from ...common.arrays import Floats, frozen_array
-from ...common.errors import InputError, Problem, counted, quoted
+from ...common.errors import InputError, Problem, counted, excerpt, quoted
+from ...common.numbers import place_numbered
 from .text import printable
 
 LARGEST = 2_000_000  # characters, with aliases expanded
 DEEPEST = 20  # levels of lists and mappings
 MOST_AS_LISTS = 2000  # numbers; a larger array is too slow to handle number by number
 NUMBER_KINDS = "fiub"  # NumPy's letters for floats, integers and booleans
+MERGE = "<<"
 _MOST_UNFOLDED = 1_000_000  # numbers of an array that a setting reaches into
 
 Place = int | str | None  # a line, or the --set option that put a value there
@@ -138,8 +140,7 @@ class _Builder:
             self.size += grown
             self.deepest += levels
         elif isinstance(event, events.ScalarEvent):
-            is_null = not event.style and event.value in ("", "~", "null")
-            value = None if is_null else scalar_text(event)
+            value = scalar_value(event)
             self.size += len(event.value) + 1
         else:
             self.size += 1
@@ -182,7 +183,7 @@ class _Builder:
     def keys(self, depth: int) -> Keys:
         keys = Keys()
         previous = None
-        merged: dict[str, Any] = {}
+        inherited: dict[str, Any] = {}
         while not isinstance(event := next(self.stream), events.MappingEndEvent):
             line = event.start_mark.line + 1
             key = self.node(event, depth + 1)
@@ -192,9 +193,8 @@ class _Builder:
                 raise self.refuse(event, "A key is missing here, or is not a plain word.")
             if value is None and _splits_a_number(previous, event):
                 self.note_decimal_comma(previous, event)
-            elif key == "<<" and all(isinstance(each, Keys) for each in _as_list(value)):
-                for each in reversed(_as_list(value)):  # in a list, the first has the last word
-                    merged |= each
+            elif key == MERGE and all(isinstance(each, Keys) for each in as_list(value)):
+                inherited |= merged(value)
             elif key in keys:
                 cause = f"{quoted(key)} is given twice; the first is on line {keys.places[key]}."
                 self.problems.append(Problem(cause, self.file, line))
@@ -202,7 +202,7 @@ class _Builder:
                 keys[key] = value
                 keys.places[key] = line
             previous = value_event
-        keys.update(merged | keys)
+        keys.update(inherited | keys)
         return keys
 
     def note_decimal_comma(self, whole: Any, fraction: Any) -> None:
@@ -216,12 +216,24 @@ class _Builder:
         self.problems.append(self.refuse(fraction, cause).problems[0])
 
 
-def _as_list(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
+    """A lone item may be written without its list."""
     return value if isinstance(value, list) else [value]
 
 
-def scalar_text(event: Any) -> str:
+def merged(value: Any) -> dict[str, Any]:
+    """The keys that `<<: value` brings in. Of several mappings, the earlier wins."""
+    keys: dict[str, Any] = {}
+    for mapping in reversed(as_list(value)):
+        if isinstance(mapping, dict):
+            keys |= mapping
+    return keys
+
+
+def scalar_value(event: Any) -> str | None:
     text: str = event.value
+    if not event.style and text in ("", "~", "null"):
+        return None
     if not text.isascii():  # JSON escapes an emoji as two halves
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
     return printable(text)
@@ -315,7 +327,7 @@ def follow(tree: Any, path: Sequence[Any]) -> tuple[Place, list[tuple[Any, Any]]
 def with_setting(tree: Keys, setting: str) -> Keys:
     """A copy of the tree with one KEY=VALUE applied. Lists count from 1."""
     key, equals, text = setting.partition("=")
-    option = f"--set {quoted(setting)[1:-1]}"
+    option = f"--set {excerpt(setting)}"
     if not equals or not key.strip() or key.count(".") >= DEEPEST:
         raise InputError(Problem("Write it as KEY=VALUE, as in train.rate=0.1.", option))
     value: Any = printable(text).strip() or None
@@ -338,12 +350,11 @@ def with_setting(tree: Keys, setting: str) -> Keys:
         copy.places = dict(getattr(node, "places", {}))
         step: Any = key_in(copy, steps[0]) if isinstance(copy, Keys) else steps[0]
         if isinstance(copy, Items):
-            if not re.fullmatch("[0-9]{1,9}", step) or not 1 <= int(step) <= len(copy):
-                cause = (
-                    f"{quoted(step)} is not a place in a list of {counted(len(copy), 'item')}. Count from 1."
-                )
+            step = place_numbered(steps[0], len(copy))
+            if step is None:
+                items = counted(len(copy), "item")
+                cause = f"{quoted(steps[0])} is not a place in a list of {items}. Count from 1."
                 raise InputError(Problem(cause, option))
-            step = int(step) - 1
         inner = copy[step] if isinstance(copy, Items) else copy.get(step)
         if plain_word(step) == "layers" and isinstance(inner, Keys) and "".join(steps[1:2]).isdecimal():
             inner = Items([inner])  # a lone layer may be written without its list

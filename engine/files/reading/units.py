@@ -90,7 +90,7 @@ def _with_mixed_units(column: Column, found: dict[int, Quantity], units: list[st
 
 def _are_levels(column: Column) -> bool:
     levels = len(column.words) + len(column.distinct_numbers)
-    rows = column.word_count + column.number_count
+    rows = column.present_count
     if levels <= 2:
         return column.is_text and rows > levels
     return column.is_text and levels <= _MOST_LEVELS and rows >= _ROWS_A_LEVEL * levels
@@ -99,7 +99,7 @@ def _are_levels(column: Column) -> bool:
 def _quantities(column: Column) -> dict[int, Quantity]:
     """By their place among the words. There are none if much of the column is other text."""
     found = {}
-    strays_allowed = max(_MOST_STRAYS * (column.word_count + column.number_count), 1)
+    strays_allowed = max(_MOST_STRAYS * column.present_count, 1)
     strays = 0
     for place, word in enumerate(column.words):
         if quantity := quantity_in(word):

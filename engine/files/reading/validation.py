@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ...common.errors import InputError, Problem, did_you_mean, quoted
+from ...common.errors import InputError, Problem, did_you_mean, excerpt, quoted
 from . import hints, schema
 from .tree import Keys, follow, key_in, problem_at
 
@@ -52,7 +52,7 @@ class Report:
     def add(self, path: Sequence[Any], cause: str) -> None:
         if len(self.problems) < _MOST_PROBLEMS:
             place, trail = follow(self.tree, path)
-            name = ".".join(str(key + 1) if isinstance(key, int) else quoted(key)[1:-1] for _, key in trail)
+            name = ".".join(str(key + 1) if isinstance(key, int) else excerpt(key) for _, key in trail)
             named = f"{name}: {cause}" if name and not isinstance(place, str) else cause
             self.problems.append(problem_at(place or (1 if self.file else None), self.file, named))
 
@@ -122,14 +122,21 @@ def _choices(error: Any) -> list[str]:
     return re.findall(r"'(\w+)'", error["ctx"]["expected"])
 
 
+def _value_at(tree: Any, path: Sequence[Any]) -> Any:
+    _, trail = follow(tree, path)
+    if not trail:
+        return None
+    container, key = trail[-1]
+    return container[key]
+
+
 def _tell(report: Report, error: Any) -> None:
     kind = error["type"]
     path = error["loc"]
     if kind == "extra_forbidden":
         key = str(path[-1])
-        place, trail = follow(report.tree, path)
-        value = trail[-1][0][trail[-1][1]] if trail else None
-        hint = hints.for_unknown_key(key, value, _valid_keys(path))
+        place, _ = follow(report.tree, path)
+        hint = hints.for_unknown_key(key, _value_at(report.tree, path), _valid_keys(path))
         report.problems.append(problem_at(place, report.file, f"Unknown key {quoted(key)}. {hint}"))
     elif kind == "missing":
         report.add(path[:-1], f"'{path[-1]}' is missing. {hints.form_of(str(path[-1]))}".strip())
@@ -137,15 +144,12 @@ def _tell(report: Report, error: Any) -> None:
         key = next((str(step) for step in reversed(path) if hints.form_of(str(step))), "")
         report.add(path, hints.form_of(key) or _WORDING[kind].format())
     elif kind == "literal_error":
-        container, key = follow(report.tree, path)[1][-1]
-        word = str(container[key])
+        word = str(_value_at(report.tree, path))
         choices = _choices(error)
         meant = hints.nearest(word.lower(), choices) or word
         report.add(path, f"{quoted(word)} is not known. {did_you_mean(meant, choices)}")
     elif kind == "value_error":
-        trail = follow(report.tree, path)[1]
-        value = trail[-1][0][trail[-1][1]] if trail else None
-        report.add(path, hints.for_array_file(value) or str(error["ctx"]["error"]))
+        report.add(path, hints.for_array_file(_value_at(report.tree, path)) or str(error["ctx"]["error"]))
     elif kind in _WORDING:
         cause = _WORDING[kind].format(**error.get("ctx", {}))
         report.add(path, cause.replace(".0.", ".").replace(".0 ", " "))  # a limit of 1.0 reads as 1

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...common.errors import InputError, Problem, did_you_mean, quoted
+from ...common.numbers import place_numbered
 from .delimited import Line
 
 # A workbook is compressed, leaves out empty cells and shares its strings. So a small one may be vast.
@@ -70,8 +71,8 @@ def _find_sheet(wanted: str, names: list[str]) -> str:
     for name in names:
         if name.strip().casefold() == wanted.strip().casefold():
             return name
-    if re.fullmatch("[0-9]{1,9}", wanted) and 1 <= int(wanted) <= len(names):
-        return names[int(wanted) - 1]
+    if (place := place_numbered(wanted, len(names))) is not None:
+        return names[place]
     raise InputError(f"There is no sheet {quoted(wanted)}. {did_you_mean(wanted, names)}")
 
 

@@ -70,7 +70,7 @@ def is_numbered_categories(column: Column) -> bool:
 
 
 def why_unfit(column: Column) -> Unfit | None:
-    present = column.number_count + column.word_count
+    present = column.present_count
     if 2 * present < len(column.lines):
         return Unfit.EMPTY
     words = words_in(column.header)

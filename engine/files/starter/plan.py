@@ -47,11 +47,16 @@ class Plan:
 
     @property
     def rows(self) -> int:
-        return self.target.number_count + self.target.word_count
+        return self.target.present_count
 
     @property
     def test_share(self) -> float:
         return _TEST_SHARE if self.rows >= _FEWEST_TO_HOLD_OUT else 0
+
+    @property
+    def in_mixed_case(self) -> list[Column]:
+        """The used columns that have words which differ only in letter case."""
+        return [column for column in self.used if column.is_text and column.spellings]
 
     @property
     def gappy_inputs(self) -> list[Column]:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..reading.build import MOST_PARAMETERS
+from ...common.numbers import to_digits
+from ..reading.layers import MOST_PARAMETERS
 
 _FEWEST_HIDDEN = 8
 _MOST_HIDDEN = 64
@@ -34,11 +35,7 @@ def sizing_for(rows: int, inputs: int, classes: int, is_tested: bool) -> Sizing:
     hidden = max(min(max(_FEWEST_HIDDEN, 2 * classes, inputs), _MOST_HIDDEN, room), 1)
     rate = _RATE * min(1, (_NARROW / inputs) ** 0.5)
     if not is_tested:
-        return Sizing(hidden, _one_digit(_BOLDER * rate), _EPOCHS_WITHOUT_TEST, 0)
+        return Sizing(hidden, to_digits(_BOLDER * rate, 1), _EPOCHS_WITHOUT_TEST, 0)
     epochs = min(max(_UPDATES // rows, _FEWEST_EPOCHS), _MOST_EPOCHS)
     penalty = _PENALTY_FOR_CLASSES if classes else _PENALTY_FOR_NUMBER
-    return Sizing(hidden, _one_digit(rate), epochs, _one_digit(min(penalty / rows, _MOST_DECAY)))
-
-
-def _one_digit(value: float) -> float:
-    return float(f"{value:.1g}")
+    return Sizing(hidden, to_digits(rate, 1), epochs, to_digits(min(penalty / rows, _MOST_DECAY), 1))

@@ -70,7 +70,7 @@ def ranked_targets(columns: Sequence[Column], has_x: bool) -> list[Column]:
         is_in_a_block = ranges[place] and sharers[ranges[place]] > max(len(columns) / 2, _FEW_ALIKE)
         if is_in_a_block and sharers[ranges[0]] == 1:
             earned += _ONE_OF_A_BLOCK
-        if column.number_count + column.word_count < len(column.lines):
+        if column.present_count < len(column.lines):
             earned += _HAS_GAPS
         points.append(earned)
     order = sorted(range(len(columns)), key=lambda place: (points[place], place), reverse=True)

@@ -78,7 +78,7 @@ def _column_keys(plan: Plan) -> Iterator[str]:
         yield f"inputs: {references(plan.inputs)}"
     if numbered := [column for column in plan.used if column.holds_categories]:
         yield f"categories: {references(numbered)}  # though they look like numbers"
-    if varied := [column for column in plan.used if column.is_text and column.spellings]:
+    if varied := plan.in_mixed_case:
         apart = [column for column in varied if column.tells_case_apart]
         yield f"match_case: {references(apart)}  # the columns in which A and a differ"
     if plan.gappy_inputs:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...common.errors import counted, listed, quoted
+from ...common.errors import counted, excerpt, listed, quoted
 from ..reading.column import Column
 from ..reading.delimited import SEPARATORS
 from .columns import Unfit
@@ -44,7 +44,7 @@ def _reading(plan: Plan) -> str:
 def _target(plan: Plan) -> str:
     target = plan.target
     if plan.classes:
-        names = listed((quoted(name)[1:-1] for name in plan.classes), most=_MOST_NAMED + 1)
+        names = listed((excerpt(name) for name in plan.classes), most=_MOST_NAMED + 1)
         kind = f"{counted(len(plan.classes), 'class')} ({names})"
     else:
         kind = "a number"
@@ -78,7 +78,7 @@ def _cells(plan: Plan) -> Iterator[str]:
     if converted := [column for column in plan.used if column.as_written]:
         examples = (f"{_name(column)} ({_converted_cell(column)})" for column in converted)
         yield f"Read as numbers: {listed(examples, most=_MOST_NAMED)}."
-    varied = [column for column in plan.used if column.is_text and column.spellings]
+    varied = plan.in_mixed_case
     if apart := [column for column in varied if column.tells_case_apart]:
         example = listed(map(quoted, apart[0].spellings[0]))
         yield f"Letter case tells values apart in {_names(apart)}, as with {example}."
@@ -131,7 +131,7 @@ def _testing(plan: Plan) -> str:
 
 
 def _name(column: Column) -> str:
-    return quoted(column.header)[1:-1] if column.header else f"column {column.number}"
+    return excerpt(column.header) if column.header else f"column {column.number}"
 
 
 def _names(columns: Sequence[Column]) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...common.arrays import Floats
-from ...common.errors import InputError, Problem
+from ...common.errors import InputError, Problem, cannot
 from ...model.scenario import Scenario
 from ..reading.npy import ArrayFiles
 from ..reading.text import printable
@@ -80,8 +80,7 @@ class _Writer:
                 self.created.append(path)
                 np.save(stream, values)
         except (OSError, ValueError) as error:
-            cause = f"Cannot write it: {getattr(error, 'strerror', error)}."
-            raise InputError(Problem(cause, printable(str(path)))) from None
+            raise InputError(Problem(cannot("write it", error), printable(str(path)))) from None
 
 
 def _holds(path: Path, values: Floats) -> bool:

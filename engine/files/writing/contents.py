@@ -54,9 +54,7 @@ def contents(scenario: Scenario, folder: Path) -> dict[str, Any]:
 
 
 def _as_list(value: Any) -> list[Any]:
-    if value is None:
-        return []
-    return value if isinstance(value, list) else [value]
+    return [] if value is None else tree.as_list(value)
 
 
 def _with_moved_paths(value: Any, origin: Path, folder: Path) -> Any:

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...common.errors import InputError, Problem
+from ...common.errors import InputError, Problem, cannot
 from ...model.parts import Source
 from ..reading.text import printable
 from ..reading.tree import LARGEST
@@ -69,5 +69,4 @@ def replacing(path: Path, raw: bytes) -> Iterator[Path]:
     except InputError:
         raise
     except (OSError, ValueError) as error:
-        cause = f"Cannot write it: {getattr(error, 'strerror', error)}."
-        raise InputError(Problem(cause, printable(str(path)))) from None
+        raise InputError(Problem(cannot("write it", error), printable(str(path)))) from None

@@ -11,9 +11,8 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
 from ..reading.text import printable
-from ..reading.tree import scalar_text, tidy
+from ..reading.tree import MERGE, merged, scalar_value, tidy
 
-MERGE = "<<"
 NEWLINE = re.compile(r"\r\n|\r|\n")
 _BLANK = r"(?:\s|#[^\r\n]*)*+"
 _BLANKS = re.compile(_BLANK)
@@ -59,15 +58,6 @@ class Entry:
         if self.key:
             yield from self.key.walk()
         yield from self.node.walk()
-
-
-def merged(value: Any) -> dict[str, Any]:
-    """The keys that `<<: value` brings in. Of several mappings, the earlier wins."""
-    keys: dict[str, Any] = {}
-    for mapping in reversed(value) if isinstance(value, list) else [value]:
-        if isinstance(mapping, dict):
-            keys |= mapping
-    return keys
 
 
 class _Places:
@@ -152,8 +142,7 @@ class _Reader:
         return node
 
     def _read_scalar(self, node: Node, event: Any) -> None:
-        if event.style or event.value not in ("", "~", "null"):
-            node.value = scalar_text(event)
+        node.value = scalar_value(event)
         # The mark of a `|` or `>` text lies past the blank lines that follow it.
         node.end = node.start + len(self.text[node.start : node.end].rstrip())
         while node.end > node.start and not printable(self.text[node.end - 1]):

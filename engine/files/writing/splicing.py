@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import Any
 
-from .outline import NEWLINE, Entry, Node, merged, outline
+from ..reading.tree import merged
+from .outline import NEWLINE, Entry, Node, outline
 from .patches import Patches
 from .spelling import INDENT, Spelling, is_table
 

@@ -12,6 +12,7 @@ from ...checking.lineup import Saboteur
 from ...checking.replay import Batch, LayerPass, Record, Replay
 from ...checking.suspects import Combination
 from ...common.arrays import Flags, Floats
+from ...common.numbers import to_digits
 from ...model.edits import Era
 from ...model.scenario import Scenario
 from ..recognition.training import SeenUpdate
@@ -172,10 +173,10 @@ def compared(
 
 def shortest(value: float, share: float) -> float:
     """The number with the fewest digits that is within this share of the value."""
-    roundings = (float(f"{value:.{digits}g}") for digits in range(1, 18))
+    roundings = (to_digits(value, digits) for digits in range(1, 18))
     return next((each for each in roundings if abs(each - value) <= share * abs(value)), value)
 
 
 def is_round(value: float, digits: int = 4) -> bool:
     """As a person would type it."""
-    return math.isclose(float(f"{value:.{digits}g}"), value, rel_tol=_FLOAT32_ROUNDING)
+    return math.isclose(to_digits(value, digits), value, rel_tol=_FLOAT32_ROUNDING)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...common.arrays import Floats
+from ...common.numbers import to_digits
 from ..tape import ADDITIONS, Operation, Value, size_of
 
 _MOST_SOURCES = 2000
@@ -17,7 +18,7 @@ def is_added_to(old: Floats, new: Floats, operations: list[Operation]) -> bool:
 
 
 def _is_a_nudge(move: float) -> bool:
-    return move <= _LARGEST_NUDGE and bool(np.isclose(move, float(f"{move:.1g}"), rtol=1e-5, atol=0))
+    return move <= _LARGEST_NUDGE and bool(np.isclose(move, to_digits(move, 1), rtol=1e-5, atol=0))
 
 
 def update_of(old: Floats, new: Floats, operations: list[Operation]) -> Operation | None:
