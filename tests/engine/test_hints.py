@@ -65,6 +65,22 @@ def test_the_form_that_is_wanted_is_shown(folder, text, hint):
     assert hint in str(refusal.value)
 
 
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        (["tour=[{at: 1, notes: Look.}]"], "Unknown key 'notes'. Did you mean 'note'?"),
+        (["train.schedule={step_size: 10, times: 0.5}"], "Unknown key 'step_size'. Did you mean 'every'?"),
+        (["train.optimizer=adam", "train.betas=[abc, 0.9]"], "'abc' is not a number."),
+        (["train.optimizer=rmsprop", "train.alpha=abc"], "'abc' is not a number."),
+        (["layers.1.weights={uniform: [abc, 0.5]}"], "'abc' is not a number."),
+    ],
+)
+def test_one_slip_is_told_once_and_in_its_own_terms(settings, cause):
+    with pytest.raises(InputError) as refusal:
+        load("mazur", settings)
+    assert [problem.cause for problem in refusal.value.problems] == [cause]
+
+
 def test_spaced_thousands_are_one_number_where_other_rows_show_it(folder):
     scenario = loaded(folder, PLAIN + "data: [{x: [1 500], target: 1}, {x: [980], target: 1}]")
     assert scenario.data.x.tolist() == [[1500], [980]]

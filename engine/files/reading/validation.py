@@ -22,10 +22,14 @@ _SECTIONS: dict[str, type[schema.Section]] = {
     "data": schema.DataFileSpec,
     "expect": schema.ExpectSpec,
     "edits": schema.EditSpec,
+    "tour": schema.StopSpec,
+    "schedule": schema.ScheduleSpec,
     "weights": schema.RandomSpec,
     "bias": schema.RandomSpec,
     "threshold": schema.RandomSpec,
 }
+# While the checks go on, a bad number is replaced by 1. Under these keys that would be a fault of its own.
+_MENDED_WITH_ZERO = {"dampening", "betas", "alpha", "test", "grid", "after"}
 _WORDING = {
     "greater_than": "It must be above {gt:,}.",
     "greater_than_equal": "It must be {ge:,} or more.",
@@ -161,7 +165,7 @@ def _mend(report: Report, error: Any) -> bool:
     kind = error["type"]
     path = error["loc"]
     trail = follow(report.tree, path)[1]
-    if not trail or "units" in path:
+    if not trail or "units" in path or "uniform" in path:
         return False
     container, key = trail[-1]
     if isinstance(container, list) and " " in str(container[key]).strip():
@@ -177,7 +181,8 @@ def _mend(report: Report, error: Any) -> bool:
     elif kind == "literal_error":
         container[key] = hints.nearest(str(container[key]).lower(), _choices(error)) or _choices(error)[0]
     elif kind.startswith(("greater", "less", "bool")) or is_bad_scalar:
-        container[key] = "0" if path[-1] in ("dampening", "test", "grid", "after") else "1"
+        name = next(step for step in reversed(path) if isinstance(step, str))
+        container[key] = "0" if name in _MENDED_WITH_ZERO else "1"
     else:
         return False
     return True
