@@ -58,6 +58,11 @@ def test_divergence_exits_1_with_valid_json():
     ("arguments", "words"),
     [
         (["run", "mazr"], "Did you mean 'mazur'"),
+        (["practise"], "Did you mean 'practice'"),
+        (["chekc", "train.py"], "Did you mean 'check'"),
+        (["xor"], "no such file or bundled scenario"),
+        (["mazr"], "Did you mean 'mazur'"),
+        (["check", "mazur"], "w1 = "),
         (["run", "."], "Cannot read it"),
         (["run"], "Missing argument"),
         (["mazur"], "needs a terminal"),
@@ -73,6 +78,21 @@ def test_divergence_exits_1_with_valid_json():
 def test_bad_usage_exits_2(arguments, words):
     result = command(*arguments)
     assert (result.code, result.out, words in result.err) == (2, "", True), result.err
+
+
+def test_help_is_a_word_too_unless_a_file_has_its_name(folder):
+    assert command("help") == command("--help")
+    assert command("help", "mark") == command("mark", "--help")
+    (folder / "help").write_text("layers: [{units: 1}]\ntrain: {rate: 1, epochs: 1}\ndata: [[1, 2]]")
+    assert "needs a terminal" in command("help").err
+
+
+def test_a_script_given_as_numbers_is_told_how_to_be_checked(folder):
+    (folder / "mine.py").write_text("w1 = w1 - step\nw2 = w2 - step\nw3 = w3 - step\n")
+    first, hint = command("check", "mazur", "mine.py").err.splitlines()
+    assert first.startswith("mine.py, line 1") and hint.endswith("deltastep check mine.py")
+    (folder / "mine.py").write_text("w5 = 0.358916480\n")
+    assert command("check", "mazur", "mine.py").code == 0
 
 
 def test_trace_has_full_precision_and_a_line_for_each_row_of_a_batch():

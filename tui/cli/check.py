@@ -10,6 +10,8 @@ from deltastep.engine.common.numbers import MOST_UPDATES
 from deltastep.engine.facade import Timeline, printable
 
 from . import output
+from .scripts import is_a_script
+from .shell import command_line
 
 
 def check(name: str, settings: Sequence[str], numbers: str, at: int, as_json: bool) -> int:
@@ -21,6 +23,10 @@ def check(name: str, settings: Sequence[str], numbers: str, at: int, as_json: bo
         with output.status_line("Checking") as show:
             verdict = check_numbers(timeline, sheets_in(lines_in(numbers), file, timeline, at), show)
     except InputError as error:
+        if is_a_script(numbers):  # each of its lines would get a complaint
+            script = command_line(["deltastep", "check", file])
+            hint = f"A training script brings its own network, so check it alone: {script}"
+            raise InputError(replace(error.problems[0], file=file), hint) from None
         raise InputError(
             *(replace(problem, file=problem.file or file) for problem in error.problems)
         ) from None

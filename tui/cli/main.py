@@ -1,5 +1,6 @@
 """The `deltastep` command. Each subcommand's work is imported only when it runs."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -23,16 +24,33 @@ from .options import (
 from .positions import At, Position, UpdateNumber
 from .scripts import is_a_script, script_named
 
+TYPO_LIKENESS = 0.75  # "lsit" is taken for list, but "xor" is not for export
+
 
 class Commands(click.Group):
     """Anything that is not a command is a scenario to open."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and not ctx.resilient_parsing and self._is_an_unknown_word(args[0]):
+            if args[0] == "help":
+                args = [*args[1:], "--help"]
+            else:
+                self._refuse_a_mistyped_command(ctx, args[0])
         is_own = bool(args) and args[0] in (*self.commands, "-h", "--help", "--version")
         is_completing_the_command = ctx.resilient_parsing and not args
         if not (is_own or is_completing_the_command):
             args = ["open", *args]
         return super().parse_args(ctx, args)
+
+    def _is_an_unknown_word(self, word: str) -> bool:
+        return word.isalpha() and word not in (*self.commands, *course()) and not os.path.lexists(word)
+
+    def _refuse_a_mistyped_command(self, ctx: click.Context, word: str) -> None:
+        from difflib import get_close_matches
+
+        for near in get_close_matches(word.lower(), [*self.commands, *course()], n=1, cutoff=TYPO_LIKENESS):
+            if near in self.commands:
+                ctx.fail(f"There is no command '{word}'. Did you mean '{near}'?")
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -53,6 +71,7 @@ def cli() -> None:
     \b
       deltastep                  choose a lesson
       deltastep mazur --at 1     open a lesson or a YAML file at an update
+      deltastep practice         do the arithmetic yourself
       deltastep check train.py   find the mistake in your own training script
 
     Exit codes: 0 fine; 1 a failed expectation, divergence or a difference; 2 bad input.
@@ -190,7 +209,9 @@ def check(
 
         sys.exit(print_verdict(script, as_json))
     if numbers is None:
-        raise click.UsageError("Give your numbers after the scenario, or a script that ends in .py alone.")
+        raise click.UsageError(
+            "Add a file of your numbers, with lines such as `w1 = 0.1498`, or give a .py script alone."
+        )
     from .check import check
 
     sys.exit(check(scenario, settings, numbers, 1 if at is None else at, as_json))
@@ -241,10 +262,14 @@ def new(python: str | None, wait: float | None, more: tuple[str, ...], **options
 
 @cli.command()
 @with_scenario(required=False)
-@click.option("--seed", type=click.IntRange(0), help="Draws the same problems again.")
+@click.option("--seed", type=click.IntRange(0), metavar="N", help="Draws the same problems again.")
 @with_showing
 def practice(scenario: str | None, settings: tuple[str, ...], seed: int | None) -> None:
-    """Work an update yourself, and be told of each mistake."""
+    """Work an update yourself, and be told of each mistake.
+
+    With no SCENARIO you choose a topic, from one neuron to Adam, and get fresh numbers.
+    With one, you work its first update.
+    """
     from .practice import practice
 
     practice(scenario, settings, seed)
@@ -252,14 +277,28 @@ def practice(scenario: str | None, settings: tuple[str, ...], seed: int | None) 
 
 @cli.command()
 @with_scenario()
-@click.option("--students", type=click.Path(path_type=Path, readable=False), help="The class list.")
-@click.option("--count", type=click.IntRange(1), help="So many numbered variants, in place of a list.")
+@click.option(
+    "--students",
+    type=click.Path(path_type=Path, readable=False),
+    help="The class list: one name a line, or a CSV or .xlsx export.",
+)
+@click.option(
+    "--count", type=click.IntRange(1), metavar="N", help="So many numbered variants, in place of a list."
+)
 @click.option("-o", "--output", required=True, type=click.Path(path_type=Path), help="The folder to write.")
-@click.option("--seed", type=click.IntRange(0), default=0, help="Another seed gives other numbers.")
+@click.option(
+    "--seed", type=click.IntRange(0), metavar="N", default=0, help="Another seed gives other numbers."
+)
 @click.option("--force", is_flag=True, help="Overwrite files without asking.")
 @with_showing
 def homework(scenario: str, settings: tuple[str, ...], **options: Any) -> None:
-    """Write each student a question with its own numbers."""
+    """Write each student a question with its own numbers.
+
+    \b
+      deltastep homework mazur --students class.txt -o week4
+
+    Each question is one update of SCENARIO's network. Its weights, inputs and targets are drawn afresh.
+    """
     if (options["students"] is None) == (options["count"] is None):
         raise click.UsageError("Give either --students FILE or --count N.")
     from .homework import homework

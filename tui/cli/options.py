@@ -62,8 +62,12 @@ def with_a_script(command: Callable[..., Any]) -> Callable[..., Any]:
 def with_showing(command: Callable[..., Any]) -> Callable[..., Any]:
     """--digits and --notation, which the command gets among its settings."""
 
-    @click.option("--digits", type=click.IntRange(1, 15), help="Decimals to show.")
-    @click.option("--notation", type=click.Choice(["units", "matrix"], case_sensitive=False))
+    @click.option("--digits", type=click.IntRange(1, 15), metavar="N", help="Decimals to show.")
+    @click.option(
+        "--notation",
+        type=click.Choice(["units", "matrix"], case_sensitive=False),
+        help="Unit by unit, or a layer at a time.",
+    )
     @wraps(command)
     def showing(settings: tuple[str, ...], digits: int | None, notation: str | None, **others: Any) -> Any:
         given = {"digits": digits, "notation": notation}
