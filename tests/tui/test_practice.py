@@ -237,6 +237,16 @@ def test_the_ladder_is_climbed_with_fresh_numbers_that_a_seed_repeats():
     assert screen(twins[0]) == screen(twins[1])
 
 
+def test_a_wrong_answer_stays_and_the_footer_says_how_to_clear_it():
+    practice = Practice.of_scenario(load("mazur"))
+    practice.paste("7")
+    assert "Ctrl+U" not in screen(practice)
+    practice.press("enter")
+    assert practice.line.text == "7" and "Ctrl+U clear" in screen(practice)
+    practice.press("ctrl+u")
+    assert practice.line.text == ""
+
+
 def test_the_questions_are_those_a_student_expects():
     def asked(name, *settings):
         return names(Practice.of_scenario(load(name, settings)))

@@ -203,6 +203,16 @@ def test_the_opening_screen_states_the_problem():
     assert "0.5, one row at a time" in screen
 
 
+def test_the_footer_shows_the_way_out_of_a_picture_and_into_practice():
+    driver = Driver("mazur")
+    assert "Esc close" not in driver.screen()
+    selecting.toggle_picture(driver.session, "try")
+    assert "Esc close" in driver.screen()
+    driver.session.stop()
+    driver.session.move_inside(1)
+    assert "P practise" in driver.screen()
+
+
 def test_no_row_is_hidden_unannounced():
     assert "    4     1   1       0" in Driver("xor-hidden").at(1).screen()
     driver = Driver("overfitting")

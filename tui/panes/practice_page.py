@@ -116,7 +116,7 @@ def _diagram(view: ProblemView, width: int, *limits: int) -> Drawing | None:
 def _progress(view: ProblemView) -> Line:
     done = sum(result.outcome is not Outcome.SEEN for result in view.results)
     state = f"question {done + 1} of {view.questions}" if view.asking else "finished"
-    return [Span(f"{view.place} · ", "dim"), Span(f"{state} ", "bold")]
+    return [Span(f"{view.place} · " if view.place else "", "dim"), Span(f"{state} ", "bold")]
 
 
 def ladder_page(view: LadderView, width: int, height: int) -> Page:

@@ -31,9 +31,9 @@ _INSIDE = {
     "next_row": "add a row",
     "next": "finish",
     "network": "diagram",
+    "practise": "practise",
     "digits": "digits",
     "notation": "matrices",
-    "practise": "practise",
 }
 _WHILE_PLAYING = {"play": "pause", "faster": "faster", "slower": "slower", "map": "map"}
 _LAST = {"quit": "quit", "help": "help"}
@@ -48,6 +48,8 @@ def footer_hints(session: Session) -> tuple[Hint, ...]:
         first["page_down"] = "next stop"
     if session.can_go_back_inside and not stop_on_show(session):
         first["undo_jump"] = "back inside"
+    if session.selection.picture and not is_inside and not stop_on_show(session):
+        first["stop"] = "close"
     if session.selection.picture == "landscape":
         first["axis"] = "unpin" if session.selection.axis else "pin an axis"
     labels = first | (_INSIDE if is_inside else _USUAL)

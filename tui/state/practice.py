@@ -58,7 +58,7 @@ class Practice:
         """The rest of the update on show, or else the next. The session is only read."""
         practice = Practice()
         practice.rung = None
-        practice.way_out = "back to the lesson"
+        practice.way_out = "back"
         practice._model_on(session.scenario, session.selection.notation)
         timeline = session.timeline
         inside = session.cursor.inside
@@ -107,7 +107,7 @@ class Practice:
         """What the keys do here and now. The footer shows the same list."""
         if self.attempt is None:
             return self._on_the_ladder()
-        way_out = self.way_out if self.rung is None else "the ladder"
+        way_out = self.way_out if self.rung is None else "back"
         leave = Command(("escape",), "Esc", way_out, self._leave)
         scrolls = [
             Command(("down",), "", "", partial(self._scroll, 1)),
@@ -115,6 +115,8 @@ class Practice:
         ]
         attempt = self.attempt
         if record := attempt.present:
+            # A wrong answer stays in the line, and what is typed next would run on from it.
+            clear = "clear" if record.wrong_tries and self.line.text else ""
             return [
                 Command(("enter",), "Enter", "answer", lambda: self._answer(attempt, record)),
                 Command(
@@ -124,6 +126,7 @@ class Practice:
                     lambda: self._hint(attempt, record),
                 ),
                 leave,
+                Command(("ctrl+u",), "Ctrl+U", clear, self.line.clear),
                 *scrolls,
             ]
         # Enter is left out, as one too many after the last answer would sweep the score away.

@@ -33,12 +33,9 @@ def _problem(practice: Practice, attempt: Attempt, hints: tuple[Hint, ...]) -> P
     update = attempt.drill.update
     record = attempt.present
     asking = _asking(practice, attempt, record) if record else None
-    place = f"update {update.number:,}"
-    if practice.rung is not None:
-        place = f"rung {practice.rung + 1} of {len(RUNGS)}"
     return ProblemView(
         title=practice.pattern.title if practice.pattern else "",
-        place=place,
+        place=f"update {update.number:,}" if practice.rung is None else "",
         givens=givens_of(update),
         start=_lit(_start(attempt), attempt),
         is_matrix=attempt.is_matrix,

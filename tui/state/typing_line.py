@@ -29,8 +29,6 @@ class TypingLine:
                 self._delete()
         elif key == "delete":
             self._delete()
-        elif key == "ctrl+u":
-            self.clear()
         elif character and character.isprintable():
             self.insert(character)
 
