@@ -102,7 +102,7 @@ if TYPE_CHECKING:
     from .run.sampling import Band, Sampler, is_cheap_to_watch
     from .run.search import search
     from .run.timeline import Timeline
-    from .run.trace import Unchanged, trace
+    from .run.trace import TracePart, Unchanged, trace
     from .run.update import Update
 
 HOMES = {
@@ -208,7 +208,7 @@ HOMES = {
     "run.sampling": ("Band", "Sampler", "is_cheap_to_watch"),
     "run.search": ("search",),
     "run.timeline": ("Timeline",),
-    "run.trace": ("Unchanged", "trace"),
+    "run.trace": ("TracePart", "Unchanged", "trace"),
     "run.update": ("Update",),
 }
 

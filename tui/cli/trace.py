@@ -4,18 +4,19 @@ import csv
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache, partial
 from io import StringIO
-from typing import Any
 
+from deltastep.engine.common.arrays import Floats
 from deltastep.engine.common.errors import InputError
 from deltastep.engine.common.numbers import MOST_UPDATES, plain
-from deltastep.engine.facade import Timeline, Unchanged, markdown_text, trace
+from deltastep.engine.facade import Timeline, TracePart, Unchanged, markdown_text, trace
 
 from . import output
+from .exact import exact_lines
+from .trace_lines import POSITIONS, Format, lines_of
 
-POSITIONS = ("update", "epoch", "row")
 CHEAP_ROWS = 1000  # with more, the figures over all rows are printed only when asked for
 REMEMBERED = 64  # texts for `unchanged`, which mostly repeats
 # What a table holds unasked
@@ -80,24 +81,6 @@ def _usual(timeline: Timeline, style: str) -> list[str]:
     return [name for name in layout.names() if is_cheap or name not in layout.measures] + ["unchanged"]
 
 
-def _lines(
-    names: Sequence[str],
-    part: list[list[Any]],
-    number: Callable[[float], str],
-    reasons: Callable[[Unchanged], str],
-) -> Iterator[tuple[str, ...]]:
-    """Each line's cells as text. `number` is for those that are not finite, or for all in a table."""
-    columns: list[Any] = []
-    for name, column in zip(names, part, strict=True):
-        if name == "unchanged":
-            columns.append(map(reasons, column))
-        elif name in POSITIONS:
-            columns.append([number(value) if math.isnan(value) else str(int(value)) for value in column])
-        else:
-            columns.append(map(number if number is plain or not math.isfinite(sum(column)) else repr, column))
-    return zip(*columns, strict=True)
-
-
 def _spreadsheet_cells(cells: Sequence[str]) -> str:
     """A spreadsheet runs a cell that starts with =, +, − or @, so such a cell gets a leading apostrophe."""
     stream = StringIO()
@@ -114,48 +97,50 @@ def _first_pairs(unchanged: Unchanged) -> str:
     return f"{text} …" if len(unchanged) > TABLE_REASONS else text
 
 
-def _csv(names: Sequence[str], parts: Iterator[list[list[Any]]]) -> Iterator[str]:
+def _plain_lines(table: Floats) -> list[str]:
+    return [",".join(map(plain, line)) for line in table.tolist()]
+
+
+def _csv(names: Sequence[str], parts: Iterator[TracePart]) -> Iterator[str]:
+    def reasons(unchanged: Unchanged) -> str:
+        return _spreadsheet_cells([_pairs(unchanged)]) if unchanged else ""
+
+    numbers = partial(exact_lines, not_finite=lambda value: "" if math.isnan(value) else repr(value))
+    format_ = Format(",", None, numbers, "", lru_cache(REMEMBERED)(reasons))
     yield _spreadsheet_cells(names)
-    reasons = lru_cache(REMEMBERED)(
-        lambda unchanged: _spreadsheet_cells([_pairs(unchanged)]) if unchanged else ""
-    )
     for part in parts:
-        yield "\n".join(
-            map(
-                ",".join, _lines(names, part, lambda value: "" if math.isnan(value) else repr(value), reasons)
-            )
-        )
+        yield "\n".join(lines_of(part, names, format_))
 
 
-def _jsonl(names: Sequence[str], parts: Iterator[list[list[Any]]]) -> Iterator[str]:
-    template = (
-        "{"
-        + ", ".join(json.dumps(name, ensure_ascii=False).replace("%", "%%") + ": %s" for name in names)
-        + "}"
-    )
+def _jsonl(names: Sequence[str], parts: Iterator[TracePart]) -> Iterator[str]:
+    @cache
+    def frame(name: str) -> str:
+        return json.dumps(name, ensure_ascii=False).replace("%", "%%") + ": %s"
+
     reasons = lru_cache(REMEMBERED)(lambda unchanged: json.dumps(dict(unchanged), ensure_ascii=False))
+    format_ = Format(", ", frame, partial(exact_lines, not_finite=lambda _: "null"), "null", reasons)
     for part in parts:
-        lines = _lines(names, part, lambda value: repr(value) if math.isfinite(value) else "null", reasons)
-        yield "\n".join(template % line for line in lines)
+        yield "\n".join(f"{{{line}}}" for line in lines_of(part, names, format_))
 
 
-def _table(names: Sequence[str], parts: Iterator[list[list[Any]]]) -> Iterator[str]:
-    widths = [max(len(name), POSITION_WIDTH if name in POSITIONS else NUMBER_WIDTH) for name in names]
-    template = " ".join(
-        " %s" if name == "unchanged" else f"%{width}s" for name, width in zip(names, widths, strict=True)
-    )
-    yield template % tuple(names)
+def _table(names: Sequence[str], parts: Iterator[TracePart]) -> Iterator[str]:
+    def frame(name: str) -> str:
+        width = max(len(name), POSITION_WIDTH if name in POSITIONS else NUMBER_WIDTH)
+        return " %s" if name == "unchanged" else f"%{width}s"
+
+    format_ = Format(" ", frame, _plain_lines, plain(math.nan), _first_pairs)
+    yield " ".join(frame(name) % name for name in names)
     for part in parts:
-        lines = _lines(names, part, plain, _first_pairs)
-        yield "\n".join((template % line).rstrip() for line in lines)
+        yield "\n".join(map(str.rstrip, lines_of(part, names, format_)))
 
 
-def _markdown(names: Sequence[str], parts: Iterator[list[list[Any]]]) -> Iterator[str]:
+def _markdown(names: Sequence[str], parts: Iterator[TracePart]) -> Iterator[str]:
     def row(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
+    reasons = lru_cache(REMEMBERED)(lambda unchanged: markdown_text(_first_pairs(unchanged)))
+    format_ = Format(" | ", lambda _: "%s", _plain_lines, plain(math.nan), reasons)
     yield row(map(markdown_text, names))
     yield row(":--" if name == "unchanged" else "--:" for name in names)
-    reasons = lru_cache(REMEMBERED)(lambda unchanged: markdown_text(_first_pairs(unchanged)))
     for part in parts:
-        yield "\n".join(map(row, _lines(names, part, plain, reasons)))
+        yield "\n".join(f"| {line} |" for line in lines_of(part, names, format_))
