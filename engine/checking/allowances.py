@@ -86,7 +86,7 @@ class Allowances:
         states = self.starts(rounding).before(updates, lines)
         is_fit = np.zeros(len(claims), np.bool_)
         for part in self.run.parts(claims, states):
-            expected = followed(self.run.layout, part, rounding)[0]
+            expected = followed(part, rounding)[0]
             is_fit[part.places] = fits(part.claims, expected, self.is_by_hand)
         if rounding.is_by_hand:
             return _graded(is_fit, self._is_wide(claims, right), rounding)

@@ -8,7 +8,7 @@ import numpy as np
 from ..common.arrays import Floats
 from ..model.scenario import Scenario
 from .functions import slope_at, slope_of
-from .mistakes import (
+from .mistake_parts import (
     Mistake,
     Where,
     anywhere,
@@ -26,7 +26,6 @@ from .mistakes import (
 )
 from .places import Part
 from .replay import MEASURING, LayerPass
-from .rule_mistakes import RULE_MISTAKES
 from .suspects import Change
 
 
@@ -132,20 +131,14 @@ def _broadcasting() -> Iterator[Mistake]:
 
 # Axes
 
-
-def _softmax_over(axes: tuple[int, ...], layer: LayerPass, _: Floats) -> Floats:
-    powers = np.exp(layer.net - layer.net.max(axis=axes, keepdims=True))
-    return np.asarray(powers / powers.sum(axis=axes, keepdims=True))
-
-
-def _softmax_shifted_by_row(axes: tuple[int, ...], layer: LayerPass, _: Floats) -> Floats:
-    powers = np.exp(layer.net - layer.net.max(axis=2, keepdims=True))
-    return np.asarray(powers / powers.sum(axis=axes, keepdims=True))
+_ROWS = (1,)
+_UNITS = (2,)
+_BOTH = (1, 2)
 
 
-def _softmax_shifted_by_unit(layer: LayerPass, _: Floats) -> Floats:
-    powers = np.exp(layer.net - layer.net.max(axis=1, keepdims=True))
-    return np.asarray(powers / powers.sum(axis=2, keepdims=True))
+def _softmax(max_over: tuple[int, ...], sum_over: tuple[int, ...], layer: LayerPass, _: Floats) -> Floats:
+    powers = np.exp(layer.net - layer.net.max(axis=max_over, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=sum_over, keepdims=True))
 
 
 def _softmax_without_keepdims(layer: LayerPass, out: Floats) -> Floats:
@@ -175,14 +168,11 @@ def _axes() -> Iterator[Mistake]:
         yield Mistake("sum_axis", did, fix, "biases", {"total": on_biases(change)}, both(where, trains_bias))
     fix = "Softmax works within one row: give its max and its sum the units' axis, with keepdims."
     for words, softmax in (
-        ("over the rows of the batch", partial(_softmax_over, (1,))),
-        ("over the whole batch, as when `axis` is missing", partial(_softmax_over, (1, 2))),
-        ("with its sum over the rows of the batch", partial(_softmax_shifted_by_row, (1,))),
-        (
-            "with its sum over the whole batch, as when `axis` is missing",
-            partial(_softmax_shifted_by_row, (1, 2)),
-        ),
-        ("with its max over the rows of the batch", _softmax_shifted_by_unit),
+        ("over the rows of the batch", partial(_softmax, _ROWS, _ROWS)),
+        ("over the whole batch, as when `axis` is missing", partial(_softmax, _BOTH, _BOTH)),
+        ("with its sum over the rows of the batch", partial(_softmax, _UNITS, _ROWS)),
+        ("with its sum over the whole batch, as when `axis` is missing", partial(_softmax, _UNITS, _BOTH)),
+        ("with its max over the rows of the batch", partial(_softmax, _ROWS, _UNITS)),
         (
             "with each unit divided by another row's sum, as when `keepdims` is missing",
             _softmax_without_keepdims,
@@ -330,7 +320,7 @@ def _inputs_overwritten(layer: LayerPass, total: Floats) -> Floats:
     return with_inputs(layer, slope_of(below.activation, below.net, below.out), total)
 
 
-def _others() -> Iterator[Mistake]:
+def _never_updated() -> Iterator[Mistake]:
     yield from _for_each_array(
         "never_updated",
         "never changed {}",
@@ -338,6 +328,9 @@ def _others() -> Iterator[Mistake]:
         "delta",
         zeroed,
     )
+
+
+def _slopes_and_types() -> Iterator[Mistake]:
     for offset, word in ((1, "above"), (-1, "below"), (2, "two above")):
         for own_activation in (True, False):
             yield Mistake(
@@ -357,6 +350,9 @@ def _others() -> Iterator[Mistake]:
     stages: list[tuple[str, Part]] = [("net", "forward"), ("out", "forward"), ("signal", "signal")]
     for stage, part in stages:
         yield Mistake("integer_array", f"kept each {stage} {cut}", floats, part, {stage: _whole_numbers})
+
+
+def _overwritten() -> Iterator[Mistake]:
     copy = "Work on a copy: `a = a - b` makes a new array, and `a -= b` changes the old one."
     yield Mistake(
         "changed_in_place",
@@ -382,6 +378,9 @@ def _others() -> Iterator[Mistake]:
         {"unit_loss": lambda layer, terms: terms * slope_at(layer.activation, layer.out) ** 2},
         both(is_output, has_slope),
     )
+
+
+def _steps() -> Iterator[Mistake]:
     yield from _for_each_array(
         "step_replaces_weight",
         "replaced {} by their step",
@@ -427,4 +426,12 @@ def _others() -> Iterator[Mistake]:
         yield Mistake("wrong_decay", did, decay, part, {"decay": change}, _has_decay)
 
 
-ARRAY_MISTAKES = [*_batches(), *_axes(), *_broadcasting(), *_others(), *RULE_MISTAKES]
+ARRAY_MISTAKES = [
+    *_batches(),
+    *_axes(),
+    *_broadcasting(),
+    *_never_updated(),
+    *_slopes_and_types(),
+    *_overwritten(),
+    *_steps(),
+]

@@ -14,9 +14,9 @@ from . import precision
 from .claims import Claims
 from .lookup import RowLookup
 from .quantities import UNPLACED
+from .rounding import FLOAT32_BIT
 
 _COARSEST_DIGIT = 0.01  # a logged 1 or 0.5 is that very number, and not any that rounds to it
-_FLOAT32_BIT = 2.0**-23
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -109,7 +109,7 @@ def batches_in(claims: Claims, lookup: RowLookup) -> dict[int, OwnBatch]:
         return {}
     claims = claims.take(claims.is_kind("rows", "x", "target"))
     digit = precision.as_printed(claims, precision.digits_of(claims)).digit
-    slack = np.minimum(digit, _COARSEST_DIGIT) / 2 + _FLOAT32_BIT * np.abs(claims.yours)
+    slack = np.minimum(digit, _COARSEST_DIGIT) / 2 + FLOAT32_BIT * np.abs(claims.yours)
     data = lookup.data
     numbers = _tables(claims, "rows", 1, claims.yours)
     inputs = _tables(claims, "x", data.x.shape[1], claims.yours)

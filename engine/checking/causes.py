@@ -12,20 +12,18 @@ import numpy as np
 
 from ..common.arrays import Flags, Floats
 from ..model.layout import Layout
-from .array_mistakes import ARRAY_MISTAKES
+from .catalogue import CATALOGUE
 from .claims import Claims
 from .conventions import OUT_AFTERWARDS, conventions
 from .evidence import array_numbers
 from .lineup import Lineup, Origin
 from .marks import RIGHT, Marks
-from .mistakes import MISTAKES
 from .quantities import KINDS
 from .rates import with_solved_rates
 from .run import Run
 from .scene import Scene
 from .suspects import Combination, Suspect
 
-CATALOGUE = [*MISTAKES, *ARRAY_MISTAKES]
 # The digits needed to name a cause at all, to be sure of it, and to name a pair. Chance gives a few.
 TO_NAME = 0.3
 TO_BE_SURE = 2.3
@@ -44,7 +42,7 @@ COMMONEST = 3
 _DIGITS_OF_A_LONE_RATE = 6
 _DIGITS_OF_A_PAIRED_RATE = 2
 
-_ROUNDING_MARGIN = 1.5  # a mistaken calculation rounds a little differently from the right one
+ROUNDING_MARGIN = 1.5  # a mistaken calculation rounds a little differently from the right one
 _MOST_GROWTH = 100  # of the rounding, where the user's step is many times too large
 _FLOAT64_NOISE = 1e-10  # as a share of a value, after a replay
 _MOST_DIGITS = 12  # that one value can count for
@@ -154,7 +152,7 @@ class _Inquiry:
         self.right = np.concatenate([right_earlier, right_now])
         # A step that is 40 times too large has 40 times the rounding.
         growth = np.nan_to_num(marks.claims.gap(right_now) / np.abs(right_now - marks.base), posinf=0)
-        tolerance_now = marks.tolerance * (_ROUNDING_MARGIN + growth.clip(0, _MOST_GROWTH))
+        tolerance_now = marks.tolerance * (ROUNDING_MARGIN + growth.clip(0, _MOST_GROWTH))
         tolerance_earlier = np.nan_to_num(earlier.gap(right_earlier), posinf=0) + earlier.digit
         self.tolerance = np.concatenate([tolerance_earlier, tolerance_now])
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -44,11 +45,9 @@ def _line(key: str, value: object) -> str:
 def _bug_like(used: Loss, declared: Loss) -> str:
     if used.is_cross_entropy:
         return "leaving out the output's slope"
-    return (
-        "a slope in the output's signal"
-        if declared.is_cross_entropy
-        else "a wrong factor in the output's signal"
-    )
+    if declared.is_cross_entropy:
+        return "a slope in the output's signal"
+    return "a wrong factor in the output's signal"
 
 
 def _other_optimizers(scenario: Scenario) -> Iterator[Suspect]:
@@ -81,61 +80,60 @@ def _likely_settings(rule: Optimizer, train: Training) -> Iterator[dict[str, obj
         yield settings | {"momentum": momentum, "decay": decay}
 
 
+class _Option(NamedTuple):
+    did: str
+    bug: str  # that gives the same numbers
+    settings: dict[str, object]
+
+
 def _settings(scenario: Scenario) -> Iterator[Suspect]:
-    train, last = scenario.train, scenario.layers[-1]
-    options: list[tuple[str, str, dict[str, object]]] = []
-    for loss in LOSSES.values():
-        if last.function.takes_cross_entropy or not loss.is_cross_entropy:
-            options.append(
-                (f"took the loss as {loss.words}", _bug_like(loss, train.objective), {"loss": loss.name})
-            )
-    if len(scenario.data) > 1:
-        options.append(("updated after every row", "an update inside the loop over the batch", {"batch": 1}))
-        for reduce, verb, bug in (("mean", "averaged", "a stray"), ("sum", "summed", "a missing")):
-            if scenario.batch > 1:
-                options.append(
-                    (
-                        f"{verb} the gradients of a batch",
-                        f"{bug} division by the batch size",
-                        {"reduce": reduce},
-                    )
-                )
-            did = f"{verb} the gradients of all rows into one update"
-            options.append(
-                (
-                    did,
-                    "an update outside the loop over the rows",
-                    {"batch": len(scenario.data), "reduce": reduce},
-                )
-            )
-        options.append(
-            ("took the rows in their written order", "a shuffle whose result is not used", {"order": "fixed"})
-        )
-    if train.momentum and "dampening" in train.rule.settings:
-        options += [
-            ("scaled the gradient by 1 − momentum", "that factor", {"dampening": train.momentum}),
-            ("did not dampen the gradient", "the missing factor 1 − dampening", {"dampening": 0.0}),
-            ("used no momentum", "a velocity that is never stored", {"momentum": 0.0, "dampening": 0.0}),
-        ]
-    options.append(("used no weight decay", "a decay term that never reaches the gradient", {"decay": 0.0}))
-    options.append(("used no L1 penalty", "a penalty that never reaches the gradient", {"l1": 0.0}))
-    options.append(("kept the rate constant", "a schedule that is never applied", {"schedule": None}))
-    if train.decay:
-        did = (
-            "spared the biases the decay"
-            if train.decay_biases
-            else "let the biases decay too, as PyTorch does"
-        )
-        options.append((did, "in which arrays take the decay", {"decay_biases": not train.decay_biases}))
-    for did, bug, settings in options:
-        now = {key: scenario.batch if key == "batch" else getattr(train, key) for key in settings}
+    for did, bug, settings in (*_losses(scenario), *_batchings(scenario), *_rules(scenario.train)):
+        now = {key: scenario.batch if key == "batch" else getattr(scenario.train, key) for key in settings}
         if lines := [_line(key, value) for key, value in settings.items() if value != now[key]]:
             yield _setting(did, bug, scenario.with_training(**settings), *lines)
     if scenario.layout.is_perceptron and len(scenario.layers) == 1:
-        yield at_zero(scenario)
+        yield _at_zero(scenario)
 
 
-def at_zero(scenario: Scenario) -> Suspect:
+def _losses(scenario: Scenario) -> Iterator[_Option]:
+    for loss in LOSSES.values():
+        if scenario.layers[-1].function.takes_cross_entropy or not loss.is_cross_entropy:
+            bug = _bug_like(loss, scenario.train.objective)
+            yield _Option(f"took the loss as {loss.words}", bug, {"loss": loss.name})
+
+
+def _batchings(scenario: Scenario) -> Iterator[_Option]:
+    rows = len(scenario.data)
+    if rows == 1:
+        return
+    yield _Option("updated after every row", "an update inside the loop over the batch", {"batch": 1})
+    for reduce, verb, fault in (("mean", "averaged", "a stray"), ("sum", "summed", "a missing")):
+        if scenario.batch > 1:
+            did = f"{verb} the gradients of a batch"
+            yield _Option(did, f"{fault} division by the batch size", {"reduce": reduce})
+        did = f"{verb} the gradients of all rows into one update"
+        yield _Option(did, "an update outside the loop over the rows", {"batch": rows, "reduce": reduce})
+    did = "took the rows in their written order"
+    yield _Option(did, "a shuffle whose result is not used", {"order": "fixed"})
+
+
+def _rules(train: Training) -> Iterator[_Option]:
+    if train.momentum and "dampening" in train.rule.settings:
+        yield _Option("scaled the gradient by 1 − momentum", "that factor", {"dampening": train.momentum})
+        yield _Option("did not dampen the gradient", "the missing factor 1 − dampening", {"dampening": 0.0})
+        none: dict[str, object] = {"momentum": 0.0, "dampening": 0.0}
+        yield _Option("used no momentum", "a velocity that is never stored", none)
+    yield _Option("used no weight decay", "a decay term that never reaches the gradient", {"decay": 0.0})
+    yield _Option("used no L1 penalty", "a penalty that never reaches the gradient", {"l1": 0.0})
+    yield _Option("kept the rate constant", "a schedule that is never applied", {"schedule": None})
+    if train.decay:
+        did = "let the biases decay too, as PyTorch does"
+        if train.decay_biases:
+            did = "spared the biases the decay"
+        yield _Option(did, "in which arrays take the decay", {"decay_biases": not train.decay_biases})
+
+
+def _at_zero(scenario: Scenario) -> Suspect:
     (layer,) = scenario.layers
     word, bug = ("rest", "> in place of >=") if layer.fires_at_zero else ("fire", ">= in place of >")
     flipped = replace(scenario, layers=(replace(layer, fires_at_zero=not layer.fires_at_zero),))
@@ -150,7 +148,8 @@ def _with_sharing(layer: Layer, shared: bool) -> Layer:
 
 
 def _biases(scenario: Scenario) -> Iterator[Suspect]:
-    layout, freeze = scenario.layout, scenario.train.freeze
+    layout = scenario.layout
+    freeze = scenario.train.freeze
     if not any(block.biases for block in layout.blocks):
         return
     weights_only = tuple(name for name in freeze if re.fullmatch(r"w\d+", name))

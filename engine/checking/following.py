@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..common.arrays import Flags, Floats, Integers
-from ..model.layout import Layout
 from .claims import Claims
 from .interval import Interval, Numbers
 from .quantities import MEASURES, UNPLACED
@@ -42,14 +41,14 @@ class Follower:
         return computed
 
 
-def followed(layout: Layout, part: Part, rounding: Rounding) -> tuple[Interval, Record]:
+def followed(part: Part, rounding: Rounding) -> tuple[Interval, Record]:
     """What each claim should be, given the user's own earlier values; and where that leaves them."""
     follower = Follower(part, rounding)
     record = part.replayed(follower)
     return _without_absent(part.claims, follower.expected), record
 
 
-def rounded(layout: Layout, part: Part, rounding: Rounding) -> Interval:
+def rounded(part: Part, rounding: Rounding) -> Interval:
     """What each claim can be in a correct calculation, whatever else the user wrote."""
     return _without_absent(part.claims, part.claims.looked_up(part.replayed(rounding.carried), part.cases))
 

@@ -108,8 +108,7 @@ class Items:
             return 1, block.units
         if array.kind in OF_PARAMETERS:
             return len(block.sources), block.units
-        width = {"x": len(self.layout.inputs), "rows": 1}.get(array.kind, block.units)
-        return self.maker.scenario.batch, width
+        return self.maker.scenario.batch, array.width(self.layout)
 
     def _array(self, typed: str, shape: tuple[int, ...]) -> tuple[Array, Mark]:
         found = self.maker.notation.marked_array(typed)
@@ -118,7 +117,7 @@ class Items:
 
     def _marked(self, mark: Mark, quantity: Quantity) -> Quantity:
         if mark == "old":
-            return quantity.as_kind("before", f"old {quantity.name}")
+            return quantity.as_before()
         return (self.maker.notation.afterwards(quantity) or quantity) if mark == "new" else quantity
 
 

@@ -18,7 +18,9 @@ from .run import MOST_CELLS, Run, as_record, as_states
 from .suspects import Change, Combination
 
 # Rough costs in seconds, which only decide how much is tried.
-_UPDATE, _CHANGE, _CELL = 2.5e-4, 1.2e-5, 2e-8
+_UPDATE = 2.5e-4
+_CHANGE = 1.2e-5
+_CELL = 2e-8
 _OWN_BATCH = 5e-5
 _MOST_KEPT_WEIGHTS = 100_000  # over the runs that are kept for further suspects; each has many copies
 
@@ -94,7 +96,8 @@ class Lineup:
         return groups
 
     def _values(self, suspects: list[Combination], claims: Claims) -> Floats:
-        scenario, meant = self.run.scenario, claims
+        scenario = self.run.scenario
+        meant = claims
         for suspect in suspects[0]:
             scenario = suspect.scenario or scenario
             meant = suspect.reading(meant) if suspect.reading else meant
@@ -106,11 +109,11 @@ class Lineup:
         saboteur = Saboteur(suspects)
         shift = sum(suspect.shift for suspect in suspects[0]) if self.run.own else 0
         if saboteur.changes:
-            found = self._replayed(self._run_of(scenario, 1.0, shift), meant, saboteur, paces)
-        else:
-            found = self._replayed(
-                self._run_of(scenario, float(paces[0]), shift), meant, saboteur, np.ones(1)
-            )
+            run = self._run_of(scenario, 1.0, shift)
+        else:  # it is alone, and the kernel runs it, at its own rate
+            run = self._run_of(scenario, float(paces[0]), shift)
+            paces = np.ones(1)
+        found = self._replayed(run, meant, saboteur, paces)
         return np.asarray(found * meant.sign / claims.sign)
 
     def _run_of(self, scenario: Scenario, pace: float, shift: int) -> Run:
@@ -123,19 +126,22 @@ class Lineup:
         return run
 
     def _replayed(self, run: Run, claims: Claims, saboteur: Saboteur, paces: Floats) -> Floats:
-        layout, origin = run.layout, self.origin
+        layout = run.layout
+        origin = self.origin
         state = run.start.copy()
         if origin.state is not None:  # another optimiser may keep more state, or less
             shared = min(state.shape[1], origin.state.shape[1])
             state[:, :shared] = origin.state[:, :shared]
         values = np.full((len(paces), len(claims)), np.nan)
-        record, done = as_record(layout, state), origin.done
+        record = as_record(layout, state)
+        done = origin.done
         for update, places in claims.by_update():
             if update <= origin.done and update:
                 continue
             if not saboteur.changes and done < update - 1:  # the kernel is far quicker
                 run.track.restart(done, as_states(layout, record)[0])
-                record, done = as_record(layout, run.track.states(np.array([update - 1]))), update - 1
+                done = update - 1
+                record = as_record(layout, run.track.states(np.array([done])))
             own = claims.take(places)
             numbers = np.arange(done + 1, update + 1) if update else np.array([0])
             for number, rows, seen in zip(numbers.tolist(), *run.batches(numbers), strict=True):

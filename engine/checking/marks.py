@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..common.arrays import Flags, Floats, Integers
+from ..common.arrays import Flags, Floats, Integers, without_negative_zero
 from ..common.numbers import MINUS, show
 from ..explain.steps import Step
 from ..model.layout import Layout
@@ -92,8 +92,8 @@ class Marks:
             name=claims.name(at),
             update=int(claims.update[at]),
             line=int(claims.line[at]),
-            yours=float(claims.yours[at] * sign) + 0.0,
-            correct=float(self.correct[at] * sign) + 0.0,
+            yours=without_negative_zero(float(claims.yours[at] * sign)),
+            correct=without_negative_zero(float(self.correct[at] * sign)),
             status=STATUSES[self.status[at]],
             typed=claims.text[at].decode().replace("-", MINUS),
             decimals=_decimals(float(claims.yours[at]), float(self.correct[at])),

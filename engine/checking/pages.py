@@ -208,7 +208,7 @@ class Page:
         earlier = self.in_group.get(quantity)
         if earlier and quantity.kind == "weight" and (is_new or self._is_a_start(earlier)):
             # After `w5 = 0.4`, a `new w5` shows that the first was the value to start from.
-            earlier.quantity = _as_before(quantity)
+            earlier.quantity = quantity.as_before()
         elif earlier:
             self._begin_group()
         if quantity.kind not in ("weight", *GIVEN) and not self.has_results:
@@ -235,7 +235,7 @@ class Page:
             self.maker.source.restates_the_start = True
             for entry in weights:
                 self.in_group.pop(entry.quantity, None)
-                entry.quantity = _as_before(entry.quantity)
+                entry.quantity = entry.quantity.as_before()
 
     def _claims(self) -> Iterator[Claims]:
         entries = self.entries
@@ -259,10 +259,6 @@ def _no_number(text: str) -> str:
     if text.count("[") > text.count("]"):
         return "A bracket is never closed."
     return f"{quoted(text)} is not a number." if text else "A number is missing."
-
-
-def _as_before(weight: Quantity) -> Quantity:
-    return weight.as_kind("before", f"old {weight.name}")
 
 
 def without_latex(line: str) -> str:

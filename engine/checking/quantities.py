@@ -11,30 +11,18 @@ from ..model.layout import Layout, Parameter, Unit
 
 UNPLACED = -1  # for a row's value, whose place in the batch is yet to be found
 OF_THE_RULE = tuple(dict.fromkeys(formula.name for rule in OPTIMIZERS for formula in rule.formulas[:-1]))
+GIVEN = ("rows", "x", "target", "rate", "before")  # by the scenario: repeating one is no work
+MEASURES = ("mse", "test_mse", "accuracy", "test_accuracy")
 # In the order of computation.
 KINDS = (
-    *("rows", "x", "target", "rate", "before"),
-    *(
-        "net",
-        "out",
-        "error",
-        "unit_loss",
-        "row_loss",
-        "loss",
-        "back",
-        "slope",
-        "signal",
-        "path",
-        "share",
-        "share_sum",
-    ),
+    *GIVEN,
+    *("net", "out", "error", "unit_loss", "row_loss", "loss"),
+    *("back", "slope", "signal", "path", "share", "share_sum"),
     *("grad", *OF_THE_RULE, "delta", "weight"),
     *("net_after", "out_after", "error_after", "unit_loss_after", "loss_after"),
-    *("running_mse", "mse", "test_mse", "accuracy", "test_accuracy"),
+    *("running_mse", *MEASURES),
 )
-GIVEN = KINDS[:5]  # by the scenario: repeating one is no work
 OF_PARAMETERS = ("before", "grad", *OF_THE_RULE, "delta", "weight")
-MEASURES = ("mse", "test_mse", "accuracy", "test_accuracy")
 LOSSES = ("unit_loss", "row_loss", "loss", "unit_loss_after", "loss_after", "running_mse", *MEASURES)
 OF_UPDATES = (*OF_PARAMETERS, "rate", "loss", "loss_after", "running_mse", *MEASURES)
 OF_ROWS = tuple(kind for kind in KINDS if kind not in OF_UPDATES)
@@ -71,6 +59,15 @@ class Quantity:
     def as_kind(self, kind: str, name: str) -> "Quantity":
         return replace(self, kind=kind, name=name)
 
+    def as_before(self) -> "Quantity":
+        """A weight's value at the start of the update."""
+        return self.as_kind("before", f"old {self.name}")
+
+    @property
+    def first(self) -> int:
+        """Its index in a record, between the case and the unit."""
+        return self.place if self.kind in OF_ROWS else self.source
+
     def transposed(self) -> "Quantity":
         if self.kind in OF_ROWS:
             return replace(self, place=self.unit, unit=self.place)
@@ -93,10 +90,14 @@ class Array:
             return self.name
         return f"{self.name}[{', '.join(map(str, np.unravel_index(item, self.shape)))}]"
 
+    def width(self, layout: Layout) -> int:
+        """The length of its last axis, as a record holds it."""
+        return {"x": len(layout.inputs), "rows": 1}.get(self.kind, layout.blocks[self.layer].units)
+
     def places(self, layout: Layout, batch_sizes: set[int]) -> tuple[Integers, Integers, bool]:
         """Each item's source (or place in the batch) and unit, and whether those could be swapped."""
         block = layout.blocks[self.layer]
-        width = {"x": len(layout.inputs), "rows": 1}.get(self.kind, block.units)
+        width = self.width(layout)
         if self.is_bias:
             width = block.biases if np.prod(self.shape) == block.biases else width
             heights = {1}

@@ -5,7 +5,7 @@ from functools import partial
 from ..common.arrays import Floats
 from ..model.scenario import Scenario
 from .functions import computed
-from .mistakes import Mistake, Where, zeroed
+from .mistake_parts import Mistake, Where, zeroed
 from .replay import LayerPass
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -32,9 +33,8 @@ def places_in_state(layout: Layout, claims: Claims) -> Integers:
     starts = np.array(
         [state_part(layout, kind).start if kind in state_kinds(layout) else 0 for kind in KINDS]
     )
-    first_weight, units = np.array([(block.first_weight, block.units) for block in layout.blocks])[
-        claims.layer
-    ].T
+    first_weight = np.array([block.first_weight for block in layout.blocks])[claims.layer]
+    units = np.array([block.units for block in layout.blocks])[claims.layer]
     places = starts[claims.kind] + first_weight + claims.first * units + claims.unit
     return np.asarray(np.where(claims.is_kind("running_mse"), 0, places))
 
@@ -45,8 +45,12 @@ def as_record(layout: Layout, states: Numbers) -> Record:
         for number, block in enumerate(layout.blocks):
             first = state_part(layout, kind).start + block.first_weight
             flat = states[:, first : first + block.weights + block.units]
-            record[kind, number] = rearranged(lambda a, units=block.units: a.reshape(len(a), -1, units), flat)  # type: ignore[misc]
+            record[kind, number] = rearranged(partial(_as_matrices, block.units), flat)
     return record
+
+
+def _as_matrices(units: int, flat: Floats) -> Floats:
+    return flat.reshape(len(flat), -1, units)
 
 
 def as_states(layout: Layout, record: Record) -> Numbers:

@@ -66,10 +66,10 @@ def marks_of(run: Run, scene: Scene, is_by_hand: bool) -> Marks:
         if follows_a_line:
             last_given = run.edited(state.middle, np.array([update]))[0].copy()
         (part,) = run.parts(claims, state)
-        expected, record = followed(run.layout, part, scene.rounding)
+        expected, record = followed(part, scene.rounding)
         drift.restart(update, Interval.of(as_states(run.layout, record)) if update else state)
         local = right_values(run, claims, state.middle)[1]
-        clean = rounded(run.layout, part, scene.rounding)
+        clean = rounded(part, scene.rounding)
         tolerance = np.nan_to_num(clean.radius + np.abs(clean.middle - local), posinf=0)
         # A program that has drifted off the run is measured from its own weights.
         may_have_drifted = is_first and not is_by_hand

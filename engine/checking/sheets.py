@@ -14,7 +14,7 @@ from ..files.reading.delimited import MISSING
 from ..model.scenario import Scenario
 from .claims import Claims, Source
 from .notation import Notation
-from .quantities import KINDS, OF_PARAMETERS, OF_ROWS, Array, Column, Quantity
+from .quantities import KINDS, OF_PARAMETERS, Array, Column, Quantity
 
 MOST_FAULTS = 20
 LONGEST_COUNT = len(str(END)) - 1
@@ -80,7 +80,7 @@ class SheetMaker:
             item=np.zeros(len(which), np.int64),
             kind=each(lambda quantity: KINDS.index(quantity.kind)),
             layer=each(lambda quantity: quantity.layer),
-            first=each(lambda quantity: quantity.place if quantity.kind in OF_ROWS else quantity.source),
+            first=each(lambda quantity: quantity.first),
             unit=each(lambda quantity: quantity.unit),
             sign=sign,
             is_square=each(lambda quantity: quantity.is_square),

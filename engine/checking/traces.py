@@ -86,9 +86,8 @@ class Traces:
 def _is_a_mixture(marks: Marks, basis: Floats) -> bool | None:
     """Whether the values' distances from the right ones are a mixture of the basis's columns."""
     excess = marks.claims.yours - marks.local
-    if not (np.isfinite(excess).all() and np.isfinite(basis).all()) or len(marks) <= np.linalg.matrix_rank(
-        basis
-    ):
+    is_finite = np.isfinite(excess).all() and np.isfinite(basis).all()
+    if not is_finite or len(marks) <= np.linalg.matrix_rank(basis):
         return None
     noise = _CLEAR * np.linalg.norm(marks.tolerance + marks.claims.digit) + 1e-9 * np.linalg.norm(excess)
     if np.linalg.norm(excess - basis @ np.linalg.lstsq(basis, excess, rcond=None)[0]) > noise:

@@ -329,10 +329,15 @@ def where_to_look(verdict: Verdict) -> str:
 def _right_layers(verdict: Verdict) -> str:
     layers = {each.layer for each in verdict.patterns if each.shape == "right"}
     right = sorted(layers - {each.layer for each in verdict.patterns if each.is_wrong})
-    if not right or len(verdict.timeline.scenario.layers) == 1:
+    return layers_are_right(right) if len(verdict.timeline.scenario.layers) > 1 else ""
+
+
+def layers_are_right(layers: list[int]) -> str:
+    """Empty if there are none."""
+    if not layers:
         return ""
-    numbers = listed(layer + 1 for layer in right)
-    return f"Layer {numbers} is right." if len(right) == 1 else f"Layers {numbers} are right."
+    numbers = listed(layer + 1 for layer in layers)
+    return f"Layer {numbers} is right." if len(layers) == 1 else f"Layers {numbers} are right."
 
 
 def _look_at(place: Place) -> str:

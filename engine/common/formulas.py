@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from .numbers import MINUS
+
 _erfc = np.vectorize(math.erfc, otypes=[float])
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "exp": np.exp,
@@ -69,3 +71,10 @@ def evaluate(node: ast.expr, values: Mapping[str, Any], functions: Mapping[str, 
         case ast.Call(ast.Name(name), arguments):
             return functions[name](*map(of, arguments))
     raise ValueError(f"A declared formula cannot hold {ast.unparse(node)}")
+
+
+def as_written(formula: str) -> str:
+    """With the signs of a book in place of Python's."""
+    for code, sign in (("**2", "²"), ("**", "^"), (" * ", " × "), ("*", " × "), ("-", MINUS)):
+        formula = formula.replace(code, sign)
+    return formula

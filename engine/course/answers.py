@@ -1,6 +1,5 @@
 """Judges one answer in practice, where all the earlier values were right and are on the screen."""
 
-from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,15 +11,13 @@ from ..checking.rounding import is_short
 from ..checking.suspects import Suspect
 from ..common.arrays import Floats
 from ..run.timeline import Timeline
-from .arithmetic import Answer, read_answer
+from .arithmetic import read_answer
 from .exercise import ENOUGH_DIGITS, Exercise, has_enough_digits
 from .questions import Question
 
-__all__ = ["Answer", "Judgement", "judge", "read_answer"]
-
 # A student reads these off the screen, and may work out and round those on the way.
 _SHOWN = ("before", "x", "target", "net", "out", "error", "signal", "grad", "m", "v", "weight")
-_SHOWN_TOO = ("momentum", "previous_v", "rate")
+_SHOWN_OF_THE_RULE = ("momentum", "previous_v", "rate")
 _ON_THE_WAY = ("unit_loss", "row_loss", "paths", "slope", "total", "m_hat", "v_hat", "step")
 _ALWAYS_ASKED = ("out", "signal")
 
@@ -48,8 +45,7 @@ def judge(timeline: Timeline, number: int, question: Question, text: str) -> Jud
     """Raises InputError for text that is no answer."""
     answer = read_answer(text)
     exercise = Exercise(timeline, timeline[number], [question])
-    typed_digit = exercise.digit if answer.decimals is None else 10.0**-answer.decimals
-    typed = replace(exercise.claims, yours=exercise.signs * answer.value, digit=np.array([typed_digit]))
+    typed = exercise.typed([answer])
     record = exercise.part.replayed()
     radius = _radius_from_the_screen(exercise, record)
     step = abs(float(exercise.right[0] - exercise.idle[0]))
@@ -57,9 +53,7 @@ def judge(timeline: Timeline, number: int, question: Question, text: str) -> Jud
     if answer.decimals is None:
         radius += _EXPRESSION_SHARE * step
 
-    # Zeros at the end may be left out, so 0.5 is first read as 0.5000.
-    padded = replace(typed, digit=np.minimum(typed.digit, exercise.digit))
-    if padded.read_as(exercise.right, True, radius)[0]:
+    if exercise.padded(typed).read_as(exercise.right, True, radius)[0]:
         return Judgement("right")
     is_idle = typed.equal(exercise.idle)[0]
     is_long = has_enough_digits(typed.yours, typed.digit)[0]
@@ -128,7 +122,7 @@ def _radius_from_the_screen(exercise: Exercise, record: Record) -> float:
 
     def as_on_screen(stage: str, layer: LayerPass, value: Numbers) -> Numbers:
         key = stage + layer.phase, layer.number
-        if key == asked or stage not in (*_SHOWN, *_SHOWN_TOO, *_ON_THE_WAY):
+        if key == asked or stage not in (*_SHOWN, *_SHOWN_OF_THE_RULE, *_ON_THE_WAY):
             return Interval.of(value)
         right = np.asarray(record[key], np.float64)
         if stage in _ON_THE_WAY:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import NamedTuple
 
+from ..common.arrays import without_negative_zero
 from ..common.errors import InputError, quoted
 from ..common.numbers import PLAIN_SIGNS, UNSIGNED
 
@@ -93,7 +94,7 @@ def _plain(text: str) -> str:
 def _number(text: str) -> Answer:
     number = Decimal(text.replace(" ", ""))
     decimals = -int(number.as_tuple().exponent)
-    return Answer(float(number) + 0.0, max(min(decimals, _MOST_DECIMALS), 0))
+    return Answer(without_negative_zero(float(number)), max(min(decimals, _MOST_DECIMALS), 0))
 
 
 def _tree(text: str) -> ast.expr:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..checking.causes import FOR_A_PAIR, TO_BE_SURE
+from ..checking.causes import FOR_A_PAIR, ROUNDING_MARGIN, TO_BE_SURE
 from ..checking.rounding import is_short
 from ..checking.suspects import Suspect
 from ..common.arrays import Flags, Floats
@@ -13,7 +13,6 @@ from .exercise import Exercise, has_enough_digits
 
 # Evidence is counted in digits, as in `check`: how much nearer a mistake comes than the right values do.
 _FOR_A_COMMON_ONE = 1.0  # that gives every answer
-_ROUNDING_MARGIN = 1.5  # a mistaken calculation rounds a little differently from the right one
 _MOST_GROWTH = 20  # of the rounding, where the mistaken values are many times too large
 _YES_OR_NO = 0.5  # any wrong calculation with a threshold unit ends in multiples of this
 
@@ -36,7 +35,7 @@ def mistake_behind(exercise: Exercise, credit: Credit) -> Suspect | None:
     distance = typed.gap(exercise.right)
     growth = np.nan_to_num(distance / np.abs(exercise.right - exercise.idle), posinf=0)
     radius = np.maximum(credit.radius, exercise.digit)
-    is_near = typed.read_as(values, True, radius * (_ROUNDING_MARGIN + growth.clip(0, _MOST_GROWTH)))
+    is_near = typed.read_as(values, True, radius * (ROUNDING_MARGIN + growth.clip(0, _MOST_GROWTH)))
     is_near |= ~is_compared
     is_in_time = is_near[:, : is_wrong.argmax() + 1].all(axis=1)
 

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..common.errors import counted, listed
-from ..common.formulas import names_in
+from ..common.formulas import as_written, names_in
 from ..common.numbers import MINUS, typed
 from ..model.parts import Layer, Training
 from ..model.scenario import Scenario
+
+_ERROR = "error = target − out"
 
 
 class Convention(NamedTuple):
@@ -23,7 +25,7 @@ def given(value: float) -> str:
 def conventions_of(problem: Scenario) -> list[Convention]:
     conventions = []
     if problem.features:
-        formulas = (f"{name} = {_written(feature.text)}" for name, feature in problem.features.items())
+        formulas = (f"{name} = {as_written(feature.text)}" for name, feature in problem.features.items())
         conventions.append(Convention("Features", f"These are inputs too: {'; '.join(formulas)}."))
     conventions += [*_of_layers(problem), Convention("Loss", _loss(problem))]
     if not problem.train.is_forward_only:
@@ -36,6 +38,28 @@ def conventions_of(problem: Scenario) -> list[Convention]:
     return [*conventions, Convention("Decimals", decimals_asked(problem))]
 
 
+def in_brief(problem: Scenario) -> Iterator[str]:
+    """The same conventions as reminders, for a screen that shows the formulas on request."""
+    train = problem.train
+    if problem.layout.is_perceptron:
+        yield "the perceptron rule"
+    else:
+        yield f"loss E: {train.objective.words}"
+        if train.optimizer != "sgd" or train.rule.state:
+            yield train.rule.title
+    yield _ERROR
+    if not (problem.layout.is_perceptron or train.is_forward_only):
+        yield "signal = −∂E/∂net"
+    if thresholds := [layer for layer in problem.layers if layer.function.is_threshold]:
+        yield f"a net of 0 {'fires' if thresholds[0].fires_at_zero else 'rests'}"
+    if problem.batch > 1:
+        yield "the rows are averaged" if train.reduce == "mean" else "the rows are summed"
+    if train.decay:
+        yield f"decay {_decayed(train)}"
+    if train.l1:
+        yield "l1 for weights only"
+
+
 def decimals_asked(problem: Scenario) -> str:
     text = (
         f"Give each answer to {counted(problem.digits, 'decimal')}, or to fewer if it is exact. "
@@ -44,12 +68,6 @@ def decimals_asked(problem: Scenario) -> str:
     if "v" in problem.train.rule.state:
         text += " As the rule divides by tiny numbers, keep as many significant digits from each grad on."
     return text
-
-
-def _written(formula: str) -> str:
-    for code, sign in (("**2", "²"), ("**", "^"), (" * ", " × "), ("*", " × "), ("-", MINUS)):
-        formula = formula.replace(code, sign)
-    return formula
 
 
 def _of_layers(problem: Scenario) -> Iterator[Convention]:
@@ -79,8 +97,8 @@ def _activation(layer: Layer, learns: bool) -> str:
             f"out = {given(function.high)} if net > 0, and {given(function.low)} if net < 0. "
             f"At a net of exactly 0, out = {given(at_a_tie)}."
         )
-    formula = "exp(net) / Σ exp(net)" if function.sums_to_one else _written(function.formula)
-    slope = _written(function.slope)
+    formula = "exp(net) / Σ exp(net)" if function.sums_to_one else as_written(function.formula)
+    slope = as_written(function.slope)
     if layer.gain != 1:
         gained = f"({given(layer.gain)} × net)"
         formula = formula.replace("net", gained).replace(f"({gained})", gained)
@@ -103,7 +121,7 @@ def _loss(problem: Scenario) -> str:
         formula = "−Σ target × ln(out), over the outputs"
     else:
         formula = "−Σ (target × ln(out) + (1 − target) × ln(1 − out)), over the outputs"
-    text = f"error = target − out. A row's loss is {formula}."
+    text = f"{_ERROR}. A row's loss is {formula}."
     if problem.batch > 1:
         return (
             f"{text} The loss E is the {problem.train.reduce} of the rows' losses. "
@@ -150,7 +168,7 @@ def _update(train: Training) -> Iterator[str]:
     formulas = {formula.name: formula.text for formula in train.rule.formulas}
     if not (train.rule.state or train.momentum or train.dampening):
         formulas = {"delta": "-rate * grad"}
-    steps = [f"{name} = {_written(text).replace('==', '=')}" for name, text in formulas.items()]
+    steps = [f"{name} = {as_written(text).replace('==', '=')}" for name, text in formulas.items()]
     yield f"One update by {train.rule.title}, for each w:"
     yield from steps
     yield "new w = w + delta"

@@ -49,7 +49,7 @@ class Credit:
 
 @np.errstate(all="ignore")  # an answer may be so large that the rest overflows
 def credit_for(exercise: Exercise, entries: Sequence[Entry]) -> Credit:
-    typed = _claims_of(exercise, entries)
+    typed = exercise.typed([entry.answer for entry in entries])
     judge = _Judge(exercise, entries)
     credits = []
     for reading in _sign_readings(typed, exercise.right):
@@ -72,17 +72,6 @@ def _are_first_signed(typed: Claims) -> Flags:
     return np.asarray(is_signed & (typed.layer >= highest))
 
 
-def _claims_of(exercise: Exercise, entries: Sequence[Entry]) -> Claims:
-    values = np.full(len(entries), np.nan)
-    digits = np.full(len(entries), exercise.digit)
-    for at, (answer, _, _) in enumerate(entries):
-        if answer:
-            values[at] = answer.value
-        if answer and answer.decimals is not None:
-            digits[at] = 10.0**-answer.decimals
-    return replace(exercise.claims, yours=values * exercise.signs, digit=digits)
-
-
 def _sign_readings(typed: Claims, right: Floats) -> list[Claims]:
     """With each sign of δ and of the error, throughout. The likeliest comes first."""
     options = []
@@ -103,8 +92,7 @@ class _Judge:
     def credit(self, typed: Claims) -> Credit:
         exercise = self.exercise
         is_given = np.isfinite(typed.yours)
-        # Zeros at the end may be left out, so 0.36 is first read as 0.3600.
-        padded = replace(typed, digit=np.minimum(typed.digit, exercise.digit))
+        padded = exercise.padded(typed)
         is_idle = padded.equal(exercise.idle) & (
             np.abs(exercise.right - exercise.idle) > _LOST_STEP * exercise.digit
         )
@@ -156,9 +144,7 @@ class _Judge:
     def _with_rounding(self, digit: float) -> Interval:
         """The right values, and how far rounding or cutting at every step can carry each."""
         if digit not in self._right:
-            self._keep_right(
-                rounded(self.exercise.timeline.layout, self.exercise.part, _by_hand(digit)), digit
-            )
+            self._keep_right(rounded(self.exercise.part, _by_hand(digit)), digit)
         return self._right[digit]
 
     def _keep_right(self, found: Interval, digit: float) -> None:
@@ -173,7 +159,7 @@ class _Judge:
         exercise = self.exercise
         claims = typed.take(is_carried)
         part = replace(_twice(exercise.part), claims=claims, cases=np.ones(len(claims), np.int64))
-        found, record = followed(exercise.timeline.layout, part, _by_hand(digit))
+        found, record = followed(part, _by_hand(digit))
         if set(claims.kinds) == set(typed.kinds):  # a replay skips the kinds that nobody asks for
             self._keep_right(exercise.claims.looked_up(record, exercise.part.cases), digit)
         expected = Interval.of(np.full(len(typed), np.nan))
@@ -206,7 +192,7 @@ class _Judge:
     def _has_a_known_cause(self, typed: Claims) -> Flags:
         """Whether one mistake gives this answer and all before it."""
         exercise = self.exercise
-        padded = replace(typed, digit=np.minimum(typed.digit, exercise.digit))
+        padded = exercise.padded(typed)
         is_near = padded.read_as(exercise.mistaken, True, _USUAL_ROUNDING * exercise.digit)
         return np.asarray(np.logical_and.accumulate(is_near | np.isnan(typed.yours), axis=1).any(axis=0))
 

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..common.errors import InputError, counted
-from ..explain.parameters import follows_delta_rule
+from ..common.errors import InputError
+from ..explain.parameters import follows_delta_rule, has_the_error_as_signal
 from ..explain.steps import PARAMETER_KINDS, Step, Steps
-from ..model.scenario import Scenario
 from ..run.timeline import Timeline
 from ..run.update import Update
-from .limits import MOST_PARAMETERS, MOST_ROWS
+from .limits import refuse_if_too_large
 from .questions import Question, every_question, questions_of
 
 MOST_QUESTIONS = 32  # unless the scenario's `ask` lists more
@@ -33,24 +32,9 @@ class _Candidate(NamedTuple):
     step: Step
 
 
-def refuse_if_too_large(scenario: Scenario) -> None:
-    instead = "`deltastep practice` has small problems."
-    parameters = scenario.layout.parameter_count
-    if parameters > MOST_PARAMETERS:
-        raise InputError(
-            f"With {counted(parameters, 'parameter')}, this network is too much to work by hand. "
-            f"Practice takes up to {MOST_PARAMETERS}. {instead}"
-        )
-    if scenario.batch > MOST_ROWS:
-        raise InputError(
-            f"A batch of {scenario.batch:,} rows is too much to work by hand. "
-            f"Practice takes up to {MOST_ROWS}. {instead}"
-        )
-
-
 def drill_of(timeline: Timeline, number: int, after: int = -1) -> Drill:
     """The questions of an update that come after the calculation at this place. There may be none."""
-    refuse_if_too_large(timeline.scenario)
+    refuse_if_too_large(timeline.scenario, "`deltastep practice` has small problems.")
     update = timeline[number]
     every = every_question(update)
     if not all(math.isfinite(question.value) for question in every):
@@ -87,18 +71,11 @@ def _is_expected(update: Update, step: Step) -> bool:
     if step.kind in ("loss", "batch_loss"):
         return not layout.is_perceptron
     if step.kind == "signal":
-        return not (layout.is_perceptron or (is_shallow and _has_the_error_as_signal(update)))
+        return not (layout.is_perceptron or (is_shallow and has_the_error_as_signal(update)))
     if step.kind == "grad":
         is_plain = train.is_plain or follows_delta_rule(update)
         return not (is_shallow and is_plain and update.scenario.batch == 1)
     return True
-
-
-def _has_the_error_as_signal(update: Update) -> bool:
-    layer = update.scenario.layers[-1]
-    has_no_slope = layer.activation == "linear" and layer.gain == 1
-    has_no_factor = update.era.network.error_scale == 1 and update.scenario.train.objective.pull == "error"
-    return has_no_slope and has_no_factor
 
 
 def _ever_fewer(update: Update, candidates: list[_Candidate]) -> Iterator[list[_Candidate]]:

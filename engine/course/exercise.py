@@ -6,20 +6,21 @@ from functools import cached_property
 
 import numpy as np
 
-from ..checking.causes import CATALOGUE
+from ..checking.catalogue import CATALOGUE
 from ..checking.claims import Claims, Source
 from ..checking.lineup import Saboteur
-from ..checking.mistakes import Mistake, is_output
+from ..checking.mistake_parts import Mistake, is_output
 from ..checking.notation import Notation
 from ..checking.quantities import KINDS, OF_ROWS, Quantity
 from ..checking.replay import LayerPass, Observer
 from ..checking.run import Part, Run
 from ..checking.suspects import Suspect
-from ..common.arrays import Floats
+from ..common.arrays import Flags, Floats
 from ..model.scenario import Scenario
 from ..run.timeline import Timeline
 from ..run.update import Update
-from .questions import Question
+from .arithmetic import Answer
+from .questions import Question, name_and_row
 
 ENOUGH_DIGITS = 3  # significant ones, for an answer that has fewer decimals than were asked for
 
@@ -54,12 +55,9 @@ _BY_HAND = [
 
 def quantity_named(notation: Notation, name: str) -> Quantity:
     """A name may end in the row of its batch, as in out_o1:2. Raises InputError."""
-    value_name, colon, row = name.rpartition(":")
-    if not (colon and row.strip().isdecimal()):
-        value_name = name
-        row = "1"
+    value_name, row = name_and_row(name)
     quantity = notation.quantity(value_name)
-    return replace(quantity, place=int(row) - 1) if quantity.kind in OF_ROWS else quantity
+    return replace(quantity, place=row or 0) if quantity.kind in OF_ROWS else quantity
 
 
 class Catalogue:
@@ -119,7 +117,7 @@ class Exercise:
             item=zeros,
             kind=np.array([KINDS.index(each.kind) for each in quantities]),
             layer=np.array([each.layer for each in quantities]),
-            first=np.array([each.place if each.kind in OF_ROWS else each.source for each in quantities]),
+            first=np.array([each.first for each in quantities]),
             unit=np.array([each.unit for each in quantities]),
             sign=self.signs,
             is_square=zeros.astype(np.bool_),
@@ -131,6 +129,21 @@ class Exercise:
             yours=self.right,
             digit=np.full(len(quantities), self.digit),
         )
+
+    def typed(self, answers: Sequence[Answer | None]) -> Claims:
+        """A student's answers, with NaN where there is none. An expression counts to the digit asked for."""
+        values = np.full(len(answers), np.nan)
+        digits = np.full(len(answers), self.digit)
+        for at, answer in enumerate(answers):
+            if answer:
+                values[at] = answer.value
+            if answer and answer.decimals is not None:
+                digits[at] = 10.0**-answer.decimals
+        return replace(self.claims, yours=values * self.signs, digit=digits)
+
+    def padded(self, typed: Claims) -> Claims:
+        """Zeros at the end may be left out, so 0.36 is read as 0.3600."""
+        return replace(typed, digit=np.minimum(typed.digit, self.digit))
 
     @cached_property
     def idle(self) -> Floats:
@@ -161,6 +174,6 @@ class Exercise:
         return self.mistaken_under(self.catalogue.saboteur)
 
 
-def has_enough_digits(value: Floats, digit: Floats) -> np.typing.NDArray[np.bool_]:
+def has_enough_digits(value: Floats, digit: Floats) -> Flags:
     """`digit` is what the last typed digit is worth."""
     return np.asarray(np.round(np.abs(value) / digit) >= 10 ** (ENOUGH_DIGITS - 1))

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..explain.arrays import parts_of
-from ..explain.rule import state_symbol
+from ..explain.rule import rule_symbol
 from ..explain.steps import PARAMETER_KINDS, UNIT_KINDS, Step
-from ..explain.terms import change
+from ..explain.terms import symbol
 from ..model.layout import Parameter
 from ..model.network import with_start
 from ..model.parts import Rows
 from ..model.scenario import Scenario
 from ..run.update import Update
+from .conventions import in_brief
 
 
 class Fact(NamedTuple):
@@ -51,7 +52,7 @@ def givens_of(update: Update) -> Givens:
         tuple(rows),
         tuple(layers),
         tuple(_settings(update)),
-        tuple(_conventions(update)),
+        tuple(in_brief(update.scenario)),
         tuple(_remembered(update)),
     )
 
@@ -98,28 +99,6 @@ def _settings(update: Update) -> Iterator[Fact]:
         yield from (Fact(f"previous {'Δw' if kind == 'delta' else kind}", 0.0) for kind in update.previous)
 
 
-def _conventions(update: Update) -> Iterator[str]:
-    scenario = update.scenario
-    train = scenario.train
-    if update.layout.is_perceptron:
-        yield "the perceptron rule"
-    else:
-        yield f"loss E: {train.objective.words}"
-        if train.optimizer != "sgd" or train.rule.state:
-            yield train.rule.title
-    yield "error = target − out"
-    if not (update.layout.is_perceptron or train.is_forward_only):
-        yield "signal = −∂E/∂net"
-    for layer in scenario.layers:
-        if layer.function.is_threshold:
-            yield f"a net of 0 {'fires' if layer.fires_at_zero else 'rests'}"
-            break
-    if scenario.batch > 1:
-        yield "the rows are averaged" if train.reduce == "mean" else "the rows are summed"
-    if train.decay or train.l1:
-        yield "the penalty is on the biases too" if train.decay_biases else "no penalty on the biases"
-
-
 def _remembered(update: Update) -> Iterator[Fact]:
     if update.number == 1:  # they are all 0, which the settings say at once
         return
@@ -127,7 +106,7 @@ def _remembered(update: Update) -> Iterator[Fact]:
         if not update.layout.free[parameter.at]:
             continue
         for kind, earlier in update.previous.items():
-            name = change(parameter.name) if kind == "delta" else state_symbol(kind, parameter.name)
+            name = rule_symbol(kind, symbol(parameter.name))
             yield Fact(f"previous {name.text}", float(earlier[parameter.at] * parameter.sign_of(kind)))
 
 

@@ -10,12 +10,11 @@ from ..common.errors import InputError
 from ..files.loading import load
 from ..model.scenario import Scenario
 from ..run.timeline import Timeline
-from ..run.update import Update
 from .blame import Keys, mistake_behind
 from .credit import EARNING, Status, credit_for
 from .exercise import Exercise
 from .filled_form import Entry, entries_in
-from .questions import questions_of
+from .questions import questions_of, value_named
 from .roster import TEACHER, Student, read_class
 from .submissions import handed_in, text_of
 
@@ -60,7 +59,7 @@ def exercise_in(scenario_file: Path, classmate: Exercise | None = None) -> Exerc
     update = timeline[1]
     if classmate is None or _without_numbers(classmate.scenario) != _without_numbers(timeline.scenario):
         return Exercise(timeline, update, questions_of(update, timeline.scenario.ask))
-    questions = [each._replace(value=_value_in(update, each.name)) for each in classmate.questions]
+    questions = [each._replace(value=value_named(update, each.name)) for each in classmate.questions]
     return Exercise(timeline, update, questions, classmate)
 
 
@@ -70,11 +69,6 @@ def _without_numbers(scenario: Scenario) -> object:
         for each in scenario.layers
     ]
     return layers, scenario.inputs, scenario.train, scenario.ask, len(scenario.data)
-
-
-def _value_in(update: Update, name: str) -> float:
-    value_name, colon, row = name.rpartition(":")
-    return float(update.line(int(row) - 1)[value_name] if colon and row.isdecimal() else update[name])
 
 
 def mark_class(

@@ -7,6 +7,7 @@ from ..model.layout import Block
 from ..model.parts import Training
 from ..model.scenario import Scenario
 from .candidates import Candidates
+from .questions import row_endings
 
 
 def problem_keys(scenario: Scenario, numbers: Candidates, rate: float, digits: int) -> dict[str, Any]:
@@ -46,7 +47,7 @@ def _asked(scenario: Scenario) -> list[str]:
     """Threshold units that do not learn give only yes or no, which can be guessed. So ask their nets."""
     if scenario.ask or not (scenario.train.is_forward_only and scenario.layout.is_perceptron):
         return list(scenario.ask)
-    rows = [f":{row + 1}" for row in range(scenario.batch)] if scenario.batch > 1 else [""]
+    rows = row_endings(scenario, scenario.batch)
     units = scenario.layout.units
     return [*(f"{kind}_{unit}{row}" for row in rows for unit in units for kind in ("net", "out")), "loss"]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..checking.causes import CATALOGUE
+from ..checking.catalogue import CATALOGUE
 from ..checking.lineup import Saboteur
 from ..checking.replay import AFTERWARDS, Batch, LayerPass, Observer, Record, Replay, unobserved
 from ..checking.run import as_record

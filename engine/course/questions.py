@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..common.errors import InputError
 from ..explain.names import step_named
 from ..model.calculations import asked_name
+from ..model.scenario import Scenario
 from ..run.update import Update
 
 
@@ -29,18 +30,33 @@ def every_question(update: Update) -> tuple[Question, ...]:
     return questions_of(update, list(_names(update, is_every=True)))
 
 
-def _question(update: Update, name: str) -> Question:
+def name_and_row(name: str) -> tuple[str, int | None]:
+    """`out_o1:2` is out_o1, in the batch's row at place 1."""
     value_name, colon, row = name.rpartition(":")
-    if colon and row.isdecimal():
-        return Question(name, step_named(update, name), update.line(int(row) - 1)[value_name])
+    if colon and row.strip().isdecimal():
+        return value_name, int(row) - 1
+    return name, None
+
+
+def row_endings(scenario: Scenario, rows: int) -> list[str]:
+    """What a name ends in, for each row of an update."""
+    return [f":{row + 1}" for row in range(rows)] if scenario.batch > 1 else [""]
+
+
+def value_named(update: Update, name: str) -> float:
+    value_name, row = name_and_row(name)
+    return float(update[name] if row is None else update.line(row)[value_name])
+
+
+def _question(update: Update, name: str) -> Question:
     calculation = "batch_loss" if name == "loss" and update.scenario.batch > 1 else name
-    return Question(name, step_named(update, calculation), update[name])
+    return Question(name, step_named(update, calculation), value_named(update, name))
 
 
 def _names(update: Update, is_every: bool) -> Iterator[str]:
     layout = update.layout
     train = update.scenario.train
-    rows = [f":{row + 1}" for row in range(len(update.rows))] if update.scenario.batch > 1 else [""]
+    rows = row_endings(update.scenario, len(update.rows))
     of_units = ["net", "out"] if is_every else ["out"]
     if not train.is_forward_only:
         of_units.append("signal")

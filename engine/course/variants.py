@@ -22,7 +22,7 @@ from ..model.lesson import USUAL_DIGITS
 from ..model.parts import Source
 from ..model.scenario import Scenario
 from .candidates import Candidates, Recipe, draw, labels_of
-from .limits import MOST_PARAMETERS, MOST_ROWS
+from .limits import refuse_if_too_large
 from .problem_file import as_yaml, problem_keys
 from .quality import Examiner
 from .roster import usual_form
@@ -70,7 +70,7 @@ def problem_of(keys: dict[str, Any]) -> Scenario:
 
 @lru_cache(maxsize=8)
 def plan_of(scenario: Scenario) -> Plan:
-    _refuse_a_large_one(scenario)
+    refuse_if_too_large(scenario)
     digits = _digits_of(scenario)
     if plan := _best_plan(scenario, digits):
         return plan
@@ -84,20 +84,6 @@ def plan_of(scenario: Scenario) -> Plan:
         f"{cause}: some unit is always saturated or off, or some answer looks like 0 or like a given number. "
         "Use fewer layers, units or rows, or name fewer values under `ask`."
     )
-
-
-def _refuse_a_large_one(scenario: Scenario) -> None:
-    parameters = scenario.layout.parameter_count
-    if parameters > MOST_PARAMETERS:
-        raise InputError(
-            f"This network has {parameters:,} weights and biases. "
-            f"A problem to work by hand may have at most {MOST_PARAMETERS}."
-        )
-    if scenario.batch > MOST_ROWS:
-        raise InputError(
-            f"An update of this scenario takes {scenario.batch:,} rows. "
-            f"A problem to work by hand may have at most {MOST_ROWS}. Try --set train.batch=2."
-        )
 
 
 def _digits_of(scenario: Scenario) -> int:

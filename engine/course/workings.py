@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..explain.calculation import Explainer
 from ..explain.equation import Equation
+from ..explain.rule import has_penalty
 from ..explain.steps import PARAMETER_KINDS, Step
 from ..explain.terms import Known, Operation, Style, Term, derivative, minus, product, total
 from ..run.update import Update
@@ -99,9 +100,7 @@ class Workings:
     def _by_its_signal(self, step: Step, gradient: Equation) -> Equation:
         """The student has the signal by now, so a plain gradient need not start from the loss again."""
         parameter = self.update.layout.parameter(step.place)
-        train = self.update.scenario.train
-        has_penalty = train.decay_in_gradient(parameter.is_bias) or train.l1_of(parameter.is_bias)
-        if has_penalty or len(self.update.rows) > 1:
+        if has_penalty(self.update.scenario.train, parameter.is_bias) or len(self.update.rows) > 1:
             return gradient
         return replace(gradient, right=self._share(step))
 

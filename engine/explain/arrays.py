@@ -9,7 +9,7 @@ import numpy as np
 
 from ..common.arrays import Floats, without_negative_zero
 from ..model.layout import Block
-from .terms import Matrix, Symbol, latex_text
+from .terms import Matrix, Symbol
 from .units import Row
 
 _LATEX_LETTERS = {"δ": r"\delta", "θ": r"\theta"}
@@ -19,10 +19,6 @@ _LETTERS = {"net": "z", "out": "a", "signal": "δ"}
 def of_layer(letter: str, layer: int) -> Symbol:
     """Layers count from 1."""
     return Symbol(f"{letter}{layer + 1}", f"{_LATEX_LETTERS.get(letter, letter)}_{{{layer + 1}}}")
-
-
-def with_word(word: str, name: Symbol) -> Symbol:
-    return Symbol(f"{word} {name.text}", latex_text(f"{word} ") + name.latex)
 
 
 def column(values: Floats, name: Symbol) -> Matrix:

@@ -9,13 +9,12 @@ from ..model.layout import Parameter, Unit
 from ..run.update import Update
 from . import layer_steps, layers
 from .arrays import Part, parts_of
-from .calculation import Explainer
+from .calculation import SLOPE_CANCELS, Explainer
 from .layers import MatrixEquation
 from .steps import Step
 from .terms import known
 
 _PERCEPTRON = "The perceptron rule has no slope."
-_CROSS_ENTROPY = "Cross-entropy's derivative cancels the slope."
 _COLUMNS = "δ and the layer's inputs have a column for each row of the batch."
 _CELL_BY_CELL = "Squares, roots and divisions are taken cell by cell."
 
@@ -89,7 +88,7 @@ class LayerExplainer:
         if step.layer == row.last and row.layout.is_perceptron:
             remark = _PERCEPTRON
         elif step.layer == row.last and row.objective.is_cross_entropy:
-            remark = _CROSS_ENTROPY
+            remark = SLOPE_CANCELS
         return LayerCalculation(
             title, [equation if self.derivatives else replace(equation, meaning=None)], remark
         )

@@ -16,6 +16,8 @@ from .steps import PARAMETER_KINDS, UNIT_KINDS, Step, Steps, rule_kinds
 from .terms import Known, known, over, shown_of, symbol, total, with_rest
 from .units import Row
 
+SLOPE_CANCELS = "Cross-entropy's derivative cancels the slope."
+
 
 @dataclass(frozen=True)
 class Calculation:
@@ -98,7 +100,7 @@ class Explainer:
         if self.layout.is_perceptron:
             remark = "The perceptron rule takes the error as the signal."
         elif layer == row.last and row.objective.is_cross_entropy:
-            remark = "Cross-entropy's derivative cancels the slope."
+            remark = SLOPE_CANCELS
         else:
             remark = ""
         return Calculation(f"Signal of {name}", tuple(row.signal(layer, place)), remark)

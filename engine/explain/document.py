@@ -56,12 +56,16 @@ def equation_lines(equation: Equation, width: int = WIDTH, decimals: int = 9) ->
     return [f"{left} {first}", *(f"{indent} {form}" for form in later)]
 
 
+def title_of(update: Update) -> str:
+    moment = f"update {update.number:,}" if update.number else "the start"
+    return f"{update.scenario.title or 'Scenario'}: {moment}"
+
+
 def worked_solution(update: Update, style: str = "text", most: int | None = None) -> Iterator[str]:
     """Its lines. With `most`, only that many calculations."""
     decimals = update.scenario.digits
     page = _Markdown(decimals) if style == "markdown" else _Text(decimals)
-    moment = f"update {update.number:,}" if update.number else "the start"
-    yield page.title(f"{update.scenario.title or 'Scenario'}: {moment}")
+    yield page.title(title_of(update))
     by_layer = update.scenario.notation == "matrix"
     for paragraph in [
         MATRIX_LEGEND if by_layer else _start(update),

@@ -4,11 +4,22 @@ import numpy as np
 
 from ..common.formulas import evaluate, parsed
 from ..run.update import Update
-from .arrays import Part, inputs, transposed, vector, with_word
+from .arrays import Part, inputs, transposed, vector
 from .declared import term_of
 from .layers import MatrixEquation, cellwise, dot
-from .rule import rule_settings
-from .terms import Known, Matrix, Operation, Symbol, Term, call, minus, over, product, setting, total
+from .rule import rule_settings, rule_symbol, with_penalties
+from .terms import (
+    Known,
+    Matrix,
+    Operation,
+    Symbol,
+    Term,
+    call,
+    minus,
+    over,
+    total,
+    with_word,
+)
 from .units import Row
 
 _FREE = Symbol("free", r"\text{free}")  # 1 where training may move a parameter, and 0 where it is frozen
@@ -16,15 +27,6 @@ _FREE = Symbol("free", r"\text{free}")  # 1 where training may move a parameter,
 
 def _nabla(part: Part) -> Symbol:
     return Symbol(f"∇{part.symbol.text}", rf"\nabla {part.symbol.latex}")
-
-
-def _change(part: Part) -> Symbol:
-    return Symbol(f"Δ{part.symbol.text}", rf"\Delta {part.symbol.latex}")
-
-
-def _state(kind: str, part: Part) -> Symbol:
-    letter = rf"\hat{{{kind[0]}}}" if kind.endswith("_hat") else kind
-    return Symbol(f"{kind}_{part.symbol.text}", f"{letter}_{{{part.symbol.latex}}}")
 
 
 def _from_deltas(part: Part, deltas: Matrix, taken: Matrix) -> Term:
@@ -72,12 +74,7 @@ def gradient(update: Update, part: Part, deltas: Matrix, taken: Matrix) -> Matri
     formula = _from_deltas(part, deltas, taken)
     if train.reduce == "mean":
         formula = over(formula, Known(float(len(update.rows))))
-    weights = part.matrix(update.weights_before)
-    if train.decay_in_gradient(part.is_bias):
-        formula = total(formula, product(setting("decay", train.decay), weights))
-    if train.l1_of(part.is_bias):
-        strength = setting(Symbol("l1", r"\text{l1}"), train.l1)
-        formula = total(formula, product(strength, call("sgn", weights)))
+    formula = with_penalties(formula, part.matrix(update.weights_before), train, part.is_bias)
     return MatrixEquation(formula, part.matrix(update.section("grad"), _nabla(part)))
 
 
@@ -106,21 +103,19 @@ def _rule(update: Update, part: Part) -> list[MatrixEquation]:
     quantities["w"] = part.matrix(update.weights_before)
     quantities["grad"] = part.matrix(update.section("grad"), _nabla(part))
 
-    def name_of(kind: str) -> Symbol:
-        return _change(part) if kind == "delta" else _state(kind, part)
-
     for kind, earlier in update.previous.items():
-        name = with_word("previous", name_of(kind))
+        name = with_word("previous", rule_symbol(kind, part.symbol))
         quantities[f"previous_{kind}"] = part.matrix(earlier, name, is_signed=kind != "v")
     settings = {name: each.value for name, each in quantities.items() if isinstance(each, Known)}
     equations = []
     for formula in rule.formulas:
         kind = formula.name
+        left = rule_symbol(kind, part.symbol)
         if kind == "delta" or kind in rule.state:
-            result = part.matrix(update.section(kind), name_of(kind), is_signed=kind != "v")
+            result = part.matrix(update.section(kind), left, is_signed=kind != "v")
         else:  # the kernel keeps no record of it
             arrays = {name: each.cells for name, each in quantities.items() if isinstance(each, Matrix)}
-            result = Matrix(evaluate(parsed(formula.text), settings | arrays), name_of(kind))
+            result = Matrix(evaluate(parsed(formula.text), settings | arrays), left)
         right = term_of(formula.text, quantities, settings)
         equations.append(MatrixEquation(right, result, is_minor=kind != "delta"))
         quantities[kind] = result

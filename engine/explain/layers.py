@@ -6,7 +6,7 @@ import numpy as np
 
 from ..kernel.memory import ROW_LOSS
 from .arrays import column, inputs, of_layer, parts_of, targets, transposed, vector
-from .terms import Known, Matrix, Operation, Symbol, Term, call, known, minus, over, product, symbol, total
+from .terms import Known, Matrix, Operation, Symbol, Term, call, known, minus, product, symbol, total
 from .units import ONE, Row
 
 
@@ -57,11 +57,7 @@ def loss(row: Row, name: str) -> MatrixEquation:
     result = known(symbol(name), row.section("about_row")[ROW_LOSS])
     if row.objective.is_cross_entropy:
         return MatrixEquation(minus(call("sum", _log_likelihoods(row))), result)
-    outputs = len(row.layout.outputs)
-    squares = call("sum", call("²", _miss(row)))
-    if row.objective.scale(outputs) != row.objective.scale(outputs + 1):  # a mean
-        return MatrixEquation(over(squares, Known(float(outputs))), result)
-    return MatrixEquation(product(Known(row.network.loss_scale), squares), result)
+    return MatrixEquation(row.scaled_to_the_loss(call("sum", call("²", _miss(row)))), result)
 
 
 def _log_likelihoods(row: Row) -> Term:

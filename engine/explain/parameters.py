@@ -11,13 +11,10 @@ from ..model.layout import Parameter
 from ..run.unchanged import REASONS
 from ..run.update import Update
 from .equation import Equation
-from .rule import rule_equations
+from .rule import has_penalty, rule_equations, rule_symbol, with_penalties
 from .terms import (
     Known,
-    Symbol,
     Term,
-    call,
-    change,
     derivative,
     known,
     minus,
@@ -73,8 +70,7 @@ def chain(row: Row, parameter: Parameter) -> Term:
 def gradient_symbol(update: Update, parameter: Parameter) -> Known:
     """A perceptron's has no loss behind it, and with decay it is more than ∂E/∂w."""
     train = update.scenario.train
-    has_penalty = train.decay_in_gradient(parameter.is_bias) or train.l1_of(parameter.is_bias)
-    is_derivative = not update.layout.is_perceptron and not has_penalty
+    is_derivative = not update.layout.is_perceptron and not has_penalty(train, parameter.is_bias)
     name = derivative("E", parameter.name) if is_derivative else symbol(f"grad_{parameter.name}")
     return known(name, update[f"grad_{parameter.name}"])
 
@@ -98,26 +94,25 @@ def gradient(update: Update, row: Row, parameter: Parameter) -> Equation:
             total(*with_rest(terms, parts.tolist())), Known(float(rows)) if train.reduce == "mean" else ONE
         )
     weight = known(parameter.name, update.start_value(parameter))
-    if train.decay_in_gradient(parameter.is_bias):
-        formula = total(formula, product(setting("decay", train.decay), weight))
-    if train.l1_of(parameter.is_bias):
-        formula = total(formula, product(setting(Symbol("l1", r"\text{l1}"), train.l1), call("sgn", weight)))
+    formula = with_penalties(formula, weight, train, parameter.is_bias)
     result = gradient_symbol(update, parameter)
     return Equation(result.symbol or symbol("grad"), formula, result.value)
+
+
+def has_the_error_as_signal(update: Update) -> bool:
+    """Whether the output's signal is target − out, with no slope and no factor."""
+    layer = update.scenario.layers[-1]
+    has_no_slope = (layer.activation == "linear" and layer.gain == 1) or layer.function.is_threshold
+    has_no_factor = update.era.network.error_scale == 1 and update.scenario.train.objective.pull == "error"
+    return has_no_slope and has_no_factor
 
 
 def follows_delta_rule(update: Update) -> bool:
     """Whether Δw = rate × error × input is the whole story."""
     scenario = update.scenario
-    layer = scenario.layers[0]
-    has_no_slope = (layer.activation == "linear" and layer.gain == 1) or layer.function.is_threshold
-    is_direct = len(scenario.layers) == 1 and has_no_slope and update.era.network.error_scale == 1
     is_plain = replace(scenario.train, schedule=None).is_plain and not scenario.train.dampening
-    has_the_error_as_pull = scenario.train.objective.pull == "error"
-    has_one_term = scenario.batch == 1 and not layer.shared_bias
-    if not (is_direct and has_the_error_as_pull):
-        return False
-    return is_plain and has_one_term
+    has_one_term = len(scenario.layers) == 1 and scenario.batch == 1 and not scenario.layers[0].shared_bias
+    return is_plain and has_one_term and has_the_error_as_signal(update)
 
 
 def noise_of(update: Update, digits: int) -> float:
@@ -156,7 +151,8 @@ def plain_gradient(update: Update, row: Row, parameter: Parameter) -> Equation:
 
 def new_value(update: Update, parameter: Parameter) -> Equation:
     name = parameter.name
-    formula = total(known(name, update.start_value(parameter)), known(change(name), update[f"delta_{name}"]))
+    delta = known(rule_symbol("delta", symbol(name)), update[f"delta_{name}"])
+    formula = total(known(name, update.start_value(parameter)), delta)
     return Equation(symbol(f"new {name}"), formula, update[name])
 
 

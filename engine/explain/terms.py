@@ -55,8 +55,8 @@ def derivative(of: str, by: str) -> Symbol:
     return Symbol(f"∂{of}/∂{by}", rf"\frac{{\partial {symbol(of).latex}}}{{\partial {symbol(by).latex}}}")
 
 
-def change(name: str, prefix: str = "") -> Symbol:
-    return Symbol(f"{prefix}Δ{name}", rf"{latex_text(prefix)}\Delta {symbol(name).latex}")
+def with_word(word: str, name: Symbol) -> Symbol:
+    return Symbol(f"{word} {name.text}", latex_text(f"{word} ") + name.latex)
 
 
 @dataclass(frozen=True)

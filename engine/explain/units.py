@@ -142,13 +142,15 @@ class Row:
             return Equation(symbol(name), self._cross_entropy(result), result)
         terms = [self._of_the_error(self.objective.term, place) for place in shown_of(outputs)]
         whole = total(*with_rest(terms, self._each_output(self.objective.term).tolist()))
+        return Equation(symbol(name), self.scaled_to_the_loss(whole), result)
+
+    def scaled_to_the_loss(self, whole: Term) -> Term:
+        """The sum over the outputs, times the loss's factor. A mean is written as a division."""
+        outputs = len(self.layout.outputs)
         is_a_mean = self.objective.scale(outputs) != self.objective.scale(outputs + 1)
-        scale = self.network.loss_scale
-        return Equation(
-            symbol(name),
-            over(whole, Known(float(outputs))) if is_a_mean else product(Known(scale), whole),
-            result,
-        )
+        if is_a_mean:
+            return over(whole, Known(float(outputs)))
+        return product(Known(self.network.loss_scale), whole)
 
     def _each_output(self, formula: str) -> Floats:
         return np.asarray(evaluate(parsed(formula), {"error": self.section("error")}))

@@ -50,8 +50,7 @@ def display_of(update: Update) -> str:
 
 @np.errstate(all="ignore")  # the update may have overflowed
 def _overview(update: Update) -> list[str]:
-    moment = f"update {update.number:,}" if update.number else "the start"
-    title = document.markdown_text(f"{update.scenario.title or 'Scenario'}: {moment}")
+    title = document.markdown_text(document.title_of(update))
     lines = [f"**{title}**", ""]
     if update.number:
         losses = f"The loss goes from {brief(update['loss'])} to {brief(update['loss_after'])}."

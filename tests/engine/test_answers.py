@@ -6,7 +6,9 @@ import pytest
 
 from deltastep.engine import InputError, Timeline, load
 from deltastep.engine.common.numbers import show
-from deltastep.engine.course.answers import judge, read_answer
+from deltastep.engine.course.answers import judge
+from deltastep.engine.course.arithmetic import read_answer
+from deltastep.engine.course.conventions import in_brief
 from deltastep.engine.course.questions import every_question
 
 
@@ -85,3 +87,8 @@ def test_what_the_screen_shows_is_right(scenario):
     for question in every_question(timeline[2])[::2]:
         assert judge(timeline, 2, question, show(question.value, 4)).status == "right"
         assert judge(timeline, 2, question, f"{question.value * 1.1 + 0.07:.4f}").status == "wrong"
+
+
+def test_the_l1_penalty_is_never_said_to_reach_the_biases():
+    scenario = load("mazur", {"train.l1": 0.1, "train.decay": 0.1, "train.decay_biases": True})
+    assert list(in_brief(scenario))[-2:] == ["decay for biases and thresholds too", "l1 for weights only"]
