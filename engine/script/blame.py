@@ -10,7 +10,6 @@ from ..checking.quantities import array_name
 from ..explain.steps import Step
 from .judgement.culprit import Role
 from .judgement.findings import Differs
-from .judgement.replaying import layers_of
 from .tape import RESULT, Line, Operation, Tape
 
 # With these the function for the slope may be sound, and was given the wrong value.
@@ -55,7 +54,7 @@ def blame_for(finding: Differs, tape: Tape) -> Blame:
     yours = float(np.broadcast_to(culprit.yours, gaps.shape)[first, unit])
     correct = float(np.broadcast_to(culprit.right, gaps.shape)[first, unit])
     if culprit.is_dropped:
-        name = _parameter_name(finding)
+        name = culprit.array.name_in(finding.training) or array_name("weight", *culprit.array)
     return Blame(
         finding.update + 1,
         line,
@@ -75,8 +74,8 @@ def _scale(finding: Differs, correct: float, first: int, unit: int) -> float:
     array = finding.culprit.array
     if role not in ("back", "slope", "signal", "grad"):
         return 1.0
-    values = layers_of(finding.comparisons[finding.update].record, role)
-    on_screen = (array.of(values) if role == "grad" else values[array.layer])[0, first, unit]
+    values = finding.comparisons[finding.update].right(role)
+    on_screen = (array.of(values) if role == "grad" else values[array.layer])[first, unit]
     return correct / float(on_screen) if on_screen else 1.0
 
 
@@ -105,12 +104,6 @@ def _plain_name(finding: Differs) -> str:
     return f"{_PLAIN_NAMES.get(culprit.role, 'dz')}{culprit.array.layer + 1}"
 
 
-def _parameter_name(finding: Differs) -> str:
-    array = finding.culprit.array
-    plan = finding.training.layers[array.layer]
-    return (plan.bias_name if array.is_bias else plan.weights_name) or array_name("weight", *array)
-
-
 def _index(
     operation: Operation, yours: float, shape: tuple[int, ...], place: tuple[int, int]
 ) -> tuple[int, ...]:
@@ -133,10 +126,9 @@ def _index(
 
 def _step(finding: Differs, first: int, unit: int) -> Step:
     culprit = finding.culprit
-    layer, is_bias = culprit.array
+    layer = culprit.array.layer
     kind = _STEPS.get(culprit.role, "signal")
     if kind not in ("grad", "delta"):
         return Step(kind, layer, unit, first)
-    layout = finding.rule.scenario.layout
-    parameter = layout.bias(layer, unit) if is_bias else layout.weight(layer, unit, first)
+    parameter = culprit.array.parameter(finding.rule.scenario.layout, first, unit)
     return Step(kind, layer, parameter.number if parameter else 0)

@@ -91,11 +91,7 @@ def objective(finding: Finding) -> str:
 
 def array_names(training: SeenTraining, arrays: list[Array]) -> dict[Array, str]:
     """The script's own, where each has one to itself."""
-    plans = training.layers
-    own = {
-        each: plans[each.layer].bias_name if each.is_bias else plans[each.layer].weights_name
-        for each in arrays
-    }
+    own = {each: each.name_in(training) for each in arrays}
     names = list(own.values())
     return {
         each: printable(name)

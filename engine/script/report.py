@@ -8,8 +8,10 @@ import numpy as np
 
 from ..checking.quantities import array_name
 from ..checking.report import WIDTH
-from ..checking.wording import Cause
+from ..checking.wording import Cause, layers_are_right
+from ..common.arrays import without_negative_zero
 from ..common.errors import counted, listed
+from ..common.formulas import as_written
 from ..common.numbers import brief, show, to_digits
 from ..files.reading.text import printable
 from ..model.scenario import Scenario
@@ -23,6 +25,7 @@ from .verdict import ScriptVerdict
 MOST_CAUSES = 3
 MOST_VALUES = 200
 _PARTS = {"net": "forward", "out": "forward", "back": "signal", "slope": "signal", "signal": "signal"}
+_MEANINGS = {"back": "what comes back", "slope": "the slope", "signal": "signal", "grad": "grad"}
 _UNKNOWN_CAUSES = {
     "back": "It should be what comes back to layer {layer}: {back}.",
     "slope": "It should be the slope of {activation}, {slope}.",
@@ -80,9 +83,7 @@ def item_name(blame: Blame) -> str:
 
 def meaning(blame: Blame) -> str:
     """What the value is in the screen's words, where that is not the calculation's own result."""
-    words = {"back": "what comes back", "slope": "the slope", "signal": "signal", "grad": "grad"}.get(
-        blame.role, ""
-    )
+    words = _MEANINGS.get(blame.role, "")
     if not np.isclose(blame.scale, 1):
         return f"{brief(blame.scale, 6)} × {words}"
     return words if blame.role in ("back", "slope") else ""
@@ -103,7 +104,8 @@ def summary(verdict: ScriptVerdict) -> str:
     updates = counted(len(finding.comparisons), "update")
     if isinstance(finding, Differs) and verdict.blame:
         name = printable(verdict.blame.name)
-        opening = f"{_right_layers(finding)}{name} is the first wrong value, at update {finding.update + 1:,}"
+        first = f"{name} is the first wrong value, at update {finding.update + 1:,}"
+        opening = " ".join(filter(None, [_right_layers(finding), first]))
         if finding.causes:
             rest = "" if finding.explains_all else " That does not explain the layers before it."
             return f"{opening}: you {finding.causes[0].did}. {finding.causes[0].fix}{rest}"
@@ -132,12 +134,8 @@ def _right_layers(finding: Differs) -> str:
     comparison = finding.comparisons[finding.update]
     arrays = finding.rule.arrays
     wrong = {each.layer for each in arrays if not comparison.is_right(each)}
-    right = sorted(
-        {each.layer + 1 for each in arrays if each.layer not in wrong and comparison.clear_steps(each)}
-    )
-    if not right:
-        return ""
-    return f"Layer {right[0]} is right. " if len(right) == 1 else f"Layers {listed(right)} are right. "
+    seen = {each.layer for each in arrays if comparison.clear_steps(each)}
+    return layers_are_right(sorted(seen - wrong))
 
 
 def _what_it_should_be(finding: Differs) -> str:
@@ -162,7 +160,7 @@ def _what_it_should_be(finding: Differs) -> str:
     return _UNKNOWN_CAUSES[culprit.role].format(
         layer=culprit.array.layer + 1,
         activation=layer.activation,
-        slope=layer.function.slope.replace(" * ", " × ").replace(" - ", " − ").replace("**2", "²"),
+        slope=as_written(layer.function.slope),
         back="the error" if is_output else "the next layer's signal, through that layer's weights",
         times="" if culprit.array.is_bias else " times its inputs",
     )
@@ -274,7 +272,7 @@ def _ratio(comparison: Comparison, array: Array) -> float | None:
     if comparison.is_right(array):
         return 1.0
     ratio = comparison.ratio(array)
-    return ratio if ratio is None else to_digits(ratio, 10) + 0.0
+    return ratio if ratio is None else without_negative_zero(to_digits(ratio, 10))
 
 
 def _look_at(finding: Finding) -> dict[str, Any] | None:
@@ -291,14 +289,12 @@ def _values(finding: Finding, comparison: Comparison) -> Iterator[dict[str, Any]
     update = comparison.update
     for array in finding.rule.arrays:
         yours = array.of(update.after)
-        correct = array.of(update.before) + array.of(comparison.steps)[0]
+        correct = comparison.right_after(array)
         allowed = comparison.tolerance(array) + (
             NEARLY * np.abs(array.of(comparison.yours)).max() if isinstance(finding, Agrees) else 0
         )
         for unit, source in list(np.ndindex(yours.T.shape))[:MOST_VALUES]:
-            parameter = (
-                layout.bias(array.layer, unit) if array.is_bias else layout.weight(array.layer, unit, source)
-            )
+            parameter = array.parameter(layout, source, unit)
             is_right = abs(yours[source, unit] - correct[source, unit]) <= allowed[source, unit]
             yield {
                 "name": parameter.name if parameter else "",

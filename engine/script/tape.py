@@ -120,9 +120,8 @@ class Tape:
         """Lines that add to one of these variables, and that have not run."""
         reached = {place.line for place in self._places}
         additions = (site for site in self._sites if site.operation in ADDITIONS and site.is_whole)
-        lines = (
-            Line(site.file, site.line) for site in additions if site.name(LEFT) == site.target in targets
-        )
+        steps = (site for site in additions if site.target in targets and site.name(LEFT) == site.target)
+        lines = (Line(site.file, site.line) for site in steps)
         return [line for line in lines if line not in reached]
 
     @property

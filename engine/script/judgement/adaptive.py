@@ -10,7 +10,7 @@ import numpy as np
 from ...checking.rule_mistakes import RULE_MISTAKES
 from ...kernel.losses import LOSSES
 from ...kernel.memory import USUAL_TUNING
-from ..recognition.training import SeenUpdate
+from ..recognition.training import SeenUpdate, first_move
 from ..tape import ADDITIONS, constants_in
 from .replaying import Array, Rule, compared, shortest
 
@@ -32,7 +32,7 @@ Choice = dict[str, Any]
 
 
 def adaptive_rules(bases: list[Rule], updates: Sequence[SeenUpdate], precision: float) -> Iterator[Rule]:
-    first = next(number for number, update in enumerate(updates) if update.has_moved)
+    first = first_move(updates)
     if not _moves_all_alike(updates[first]):
         return
     updates = updates[: first + UPDATES_FITTED]

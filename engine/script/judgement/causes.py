@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...checking.causes import CATALOGUE
+from ...checking.catalogue import CATALOGUE
 from ...checking.suspects import Suspect
 from ...common.arrays import Floats
 from ..recognition.training import SeenUpdate

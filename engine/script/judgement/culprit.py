@@ -50,7 +50,7 @@ class Marker:
         self.is_output = array.layer == len(training.layers) - 1
         # The two steps, without what momentum and decay add to both.
         self.own_step = array.of(comparison.yours)
-        self.right_step = array.of(comparison.steps)[0]
+        self.right_step = comparison.right_steps(array)
         self.tolerance = comparison.tolerance(array)
         if step_for_a_gradient:
             gap = (self.own_step - self.right_step) / step_for_a_gradient
@@ -74,7 +74,7 @@ class Marker:
     @property
     def is_wrong(self) -> Flags:
         comparison = self.comparison
-        gaps = np.abs(self.array.of(comparison.yours) - self.array.of(comparison.steps)[0])
+        gaps = np.abs(self.array.of(comparison.yours) - comparison.right_steps(self.array))
         return np.asarray(~(gaps <= comparison.tolerance(self.array)))
 
     def stepping(self, array: Array | None = None) -> Operation:

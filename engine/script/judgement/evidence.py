@@ -11,7 +11,7 @@ from .culprit import Marker, is_clipped
 from .findings import CannotTell, Differs, Finding, Reason
 from .marking import culprit_of
 from .rates import rates_in
-from .replaying import NEARLY, Array, Comparison, compared, layers_of
+from .replaying import NEARLY, Array, Comparison, compared
 from .rules import fitted_terms
 
 _STEPS_TO_BEAR_OUT = 3
@@ -69,9 +69,9 @@ def _by_the_gradients(case: Case, number: int) -> Finding:
         rule = base.with_training(rate=rate)
         comparison = compared(rule, case.updates[number : number + 1], case.precision)[0]
         working = case.working(comparison)
-        totals = layers_of(comparison.record, "total")
+        totals = comparison.right("total")
         weights = [array for array in rule.arrays if not array.is_bias and array.of(totals).any()]
-        missing = [array for array in weights if not working.first_of(array.of(totals)[0])]
+        missing = [array for array in weights if not working.first_of(array.of(totals))]
         marker = Marker(case.training, comparison, working, (missing or rule.arrays)[0], [])
         attempts.append((len(missing), marker))
     missing_count, marker = min(attempts, key=lambda attempt: attempt[0])
@@ -90,12 +90,12 @@ def _is_clipped(case: Case, comparison: Comparison, array: Array) -> bool:
     rate = case.rule.scenario.train.rate
     rows = len(comparison.update.x)
     rates = [rate, rate / rows, 1.0]
-    steps = array.of(comparison.steps)[0]
+    steps = comparison.right_steps(array)
     all_yours, all_steps = (
         np.concatenate([each.of(side).ravel() for each in case.rule.arrays])
         for side in (comparison.yours, comparison.steps)
     )
-    before = array.of(comparison.update.before)
-    if is_clipped(array.of(comparison.update.after), before + steps, [1.0]):  # the weights themselves
+    are_weights_clipped = is_clipped(array.of(comparison.update.after), comparison.right_after(array), [1.0])
+    if are_weights_clipped:
         return True
     return is_clipped(array.of(comparison.yours), steps, rates) or is_clipped(all_yours, all_steps, rates)

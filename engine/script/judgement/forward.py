@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...checking.causes import CATALOGUE
+from ...checking.catalogue import CATALOGUE
 from ...checking.suspects import Suspect
 from ..recognition.slips import MIRRORED
 from ..tape import ADDITIONS, RESULT, Operation, size_of
@@ -10,7 +10,7 @@ from .case import Case
 from .culprit import Culprit
 from .findings import Differs
 from .leftovers import unused_bias
-from .replaying import NEARLY, Array, is_round, layers_of
+from .replaying import NEARLY, Array, is_round
 
 
 def in_the_forward_pass(case: Case) -> Differs | None:
@@ -31,7 +31,7 @@ def _in_a_bias(case: Case, layer: int, operation: Operation) -> Differs:
     """Each row has got its own bias, as the step was not summed over the rows."""
     array = Array(layer, is_bias=True)
     update = case.updates[0]
-    right = array.of(update.before) + array.of(case.comparisons[0].steps)[0]
+    right = case.comparisons[0].right_after(array)
     units = right.size
     widening = [each for each in update.operations if size_of(each.values[RESULT]) == len(update.x) * units]
     first_row = array.of(update.after)
@@ -50,7 +50,7 @@ def _in_an_activation(case: Case, layer: int) -> Differs:
     output = case.training.layers[layer].output
     cause = output.slip.cause if output.slip else MIRRORED
     # A mirrored layer's parameters were turned round when they were read.
-    all_nets = [layers_of(each.record, "net")[layer][0] * np.sign(output.gain) for each in case.comparisons]
+    all_nets = [each.right("net")[layer] * np.sign(output.gain) for each in case.comparisons]
     number = next((number for number, nets in enumerate(all_nets) if nets.any()), 0)
     yours = output.of(all_nets[number])
     right = output._replace(gain=abs(output.gain), slip=None).of(all_nets[number])
@@ -66,7 +66,7 @@ def _without_its_bias(case: Case, layer: int, stepping: Operation) -> Differs:
     stepping = next(
         (each for each in case.updates[number].operations if each.place is stepping.place), stepping
     )
-    nets = layers_of(case.comparisons[number].record, "net")[layer][0]
+    nets = case.comparisons[number].right("net")[layer]
     biases = [each.values[0] for each in case.updates[number].operations if each.place is stepping.place]
     right = nets + np.resize(np.concatenate([np.ravel(each) for each in biases]), nets.shape[1])
     culprit = Culprit(

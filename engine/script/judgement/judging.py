@@ -9,7 +9,7 @@ import numpy as np
 
 from ...common.errors import InputError
 from ..recognition.rows import has_parted_targets
-from ..recognition.training import SeenTraining, SeenUpdate
+from ..recognition.training import SeenTraining, SeenUpdate, first_move
 from .case import Case
 from .causes import Fit, causes_of
 from .evidence import unexplained
@@ -116,7 +116,7 @@ def _causes(case: Case, number: int, array: Array) -> list[Fit]:
         if found or is_well_borne_out or case.rule.scenario.train.rule.scales_steps:
             return found
     rules = [base.with_training(rate=case.rule.scenario.train.rate) for base in case.bases]
-    first = next(number for number, update in enumerate(case.updates) if update.has_moved)
+    first = first_move(case.updates)
     last = len(case.training.layers) - 1
     return causes_of(rules, case.updates, max(first, number), last, case.precision, is_rate_known=False)
 

@@ -10,7 +10,7 @@ import numpy as np
 from ...common.arrays import Floats
 from ..recognition.training import SeenTraining, SeenUpdate
 from ..tape import ADDITIONS, LEFT, RESULT, Operation, Value, by_place, flattened, size_of
-from .replaying import Comparison, layers_of
+from .replaying import Comparison
 
 _UPDATES_COMPARED = 4
 _LOOK_BACK = 50_000  # operations
@@ -76,7 +76,7 @@ def unused_bias(training: SeenTraining, comparisons: list[Comparison]) -> tuple[
         pair = comparisons[start : start + 2]
         for operation, olds, news in _carried([each.update for each in pair]):
             for layer, plan in enumerate(training.layers):
-                steps = np.array([layers_of(each.record, "step")[layer][0, -1] for each in pair])
+                steps = np.array([each.right("step")[layer][-1] for each in pair])
                 if plan.has_bias or len(news[0]) != plan.units or not steps.any():
                     continue
                 is_its_step = np.allclose(np.subtract(news, olds), steps, rtol=1e3 * pair[0].share, atol=0)

@@ -9,7 +9,7 @@ def culprit_of(marker: Marker) -> Culprit:
     ratio = marker.comparison.ratio(marker.array)
     if marker.is_wrong.size == 1:  # one number always has a ratio
         ratio = marker.working.scale_between(
-            marker.array.of(marker.comparison.yours), marker.array.of(marker.comparison.steps)[0]
+            marker.array.of(marker.comparison.yours), marker.comparison.right_steps(marker.array)
         )
     if has_short_numbers(marker):
         return at_its_addition(marker)

@@ -14,8 +14,9 @@ from ...checking.suspects import Combination
 from ...common.arrays import Flags, Floats
 from ...common.numbers import to_digits
 from ...model.edits import Era
+from ...model.layout import Layout, Parameter
 from ...model.scenario import Scenario
-from ..recognition.training import SeenUpdate
+from ..recognition.training import SeenTraining, SeenUpdate
 
 # A step is right if it is within so many roundings of the right one, as a share of its array's largest.
 _ROUNDINGS_IN_FLOAT64 = 1e6
@@ -37,6 +38,14 @@ class Array(NamedTuple):
     def of(self, matrices: Sequence[Floats]) -> Floats:
         matrix = matrices[self.layer]
         return matrix[..., -1:, :] if self.is_bias else matrix[..., :-1, :]
+
+    def parameter(self, layout: Layout, source: int, unit: int) -> Parameter | None:
+        return layout.bias(self.layer, unit) if self.is_bias else layout.weight(self.layer, unit, source)
+
+    def name_in(self, training: SeenTraining) -> str:
+        """The script's own name for it, if it has one."""
+        plan = training.layers[self.layer]
+        return plan.bias_name if self.is_bias else plan.weights_name
 
 
 @dataclass(frozen=True)
@@ -118,6 +127,14 @@ class Comparison:
         """The first case's values of one kind, for each layer."""
         return [values[0] for values in layers_of(self.record, kind)]
 
+    def right_steps(self, array: Array) -> Floats:
+        """The first case's."""
+        return np.asarray(array.of(self.steps)[0])
+
+    def right_after(self, array: Array) -> Floats:
+        """The parameters that the first case's steps lead to."""
+        return array.of(self.update.before) + self.right_steps(array)
+
     @property
     def is_float32(self) -> bool:
         return bool(self.precision > np.finfo(np.float64).eps)
@@ -152,11 +169,11 @@ class Comparison:
     def clear_steps(self, array: Array) -> int:
         """How many of the replay's steps stand well out from rounding."""
         clear = _CLEAR_IN_FLOAT32 if self.is_float32 else CLEAR
-        return int(np.count_nonzero(np.abs(array.of(self.steps)[0]) > clear * self.tolerance(array)))
+        return int(np.count_nonzero(np.abs(self.right_steps(array)) > clear * self.tolerance(array)))
 
     def ratio(self, array: Array) -> float | None:
         """The script's step over the replay's, where that is one number."""
-        right = array.of(self.steps)[0]
+        right = self.right_steps(array)
         if not right.any():
             return None
         ratio = float((array.of(self.yours) * right).sum() / (right * right).sum())

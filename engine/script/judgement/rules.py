@@ -11,7 +11,7 @@ import numpy as np
 
 from ...checking.suspects import Suspect
 from ...common.arrays import Floats
-from ..recognition.training import SeenUpdate
+from ..recognition.training import SeenUpdate, first_move
 from .adaptive import adaptive_rules
 from .rates import rates_in, schedules_in, with_its_own_rate
 from .replaying import NEARLY, Array, Comparison, Rule, compared, layers_of, shortest
@@ -89,7 +89,7 @@ def _proposals(bases: list[Rule], updates: Sequence[SeenUpdate], precision: floa
     scheduled = [replace(base, paces=paces) for paces, base in product(schedules, bases)]
     yield from adaptive_rules(scheduled, updates, precision)
     # A mistake in the momentum, or a rate that changes, leaves the first step right.
-    moved = next(number for number, update in enumerate(updates) if update.has_moved) + 1
+    moved = first_move(updates) + 1
     for base, comparisons in plain:
         for array in base.arrays:
             sizes = np.unique(np.abs(array.of(comparisons[moved - 1].steps)))

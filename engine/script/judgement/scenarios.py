@@ -1,5 +1,6 @@
 """Writes what was recognised as a scenario."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,7 @@ def scenario_of(training: SeenTraining, rule: Rule, rows: SeenRows, epochs: int,
     if batch > 1:
         settings |= {"batch": "all" if batch >= len(rows.x) else batch, "reduce": train.reduce}
     keys = words | _keys(training, settings, rows)
-    last = epochs * -(-len(rows.x) // batch)
+    last = epochs * math.ceil(len(rows.x) / batch)
     changes = [
         {"after": number, "set": {"train.rate": train.rate * pace}}
         for number, pace in enumerate(rule.paces[:last])

@@ -36,7 +36,7 @@ def at_its_addition(marker: Marker) -> Culprit:
     earlier = int(np.count_nonzero((before.flat[:place] == old) & (after.flat[:place] == new)))
     operation = alike[earlier] if earlier < len(alike) else marker.stepping()
     return Culprit(
-        "weight", marker.array, operation, after, before + marker.array.of(marker.comparison.steps)[0], False
+        "weight", marker.array, operation, after, marker.comparison.right_after(marker.array), False
     )
 
 
@@ -62,7 +62,6 @@ def off_by(marker: Marker, ratio: float) -> Culprit | None:
 
 def in_the_step(marker: Marker, ratio: float | None) -> Culprit:
     step = marker.array.of(marker.comparison.yours)
-    right_step = marker.array.of(marker.comparison.steps)[0]
     stepping = marker.stepping()
     found = None
     if ratio is None:
@@ -81,7 +80,8 @@ def in_the_step(marker: Marker, ratio: float | None) -> Culprit:
             False,
         )
     before = marker.array.of(marker.update.before)
-    return Culprit("weight", marker.array, stepping, before + step, before + right_step, is_proven=False)
+    right = marker.comparison.right_after(marker.array)
+    return Culprit("weight", marker.array, stepping, before + step, right, is_proven=False)
 
 
 def _named_gradients(marker: Marker, values: Floats) -> list[Found]:
@@ -109,7 +109,7 @@ def _last_named(marker: Marker, values: Floats) -> Found | None:
 def never_moved(marker: Marker) -> Culprit:
     """The line that computes the new values and drops them, or the one after which a line is missing."""
     before = marker.array.of(marker.update.before)
-    right = before + marker.array.of(marker.comparison.steps)[0]
+    right = marker.comparison.right_after(marker.array)
     computed = [
         each for each in marker.working.all_of(right) if each.scale == 1 and each.operation.name in ADDITIONS
     ]

@@ -64,7 +64,7 @@ class Working:
                 continue
             nearest = numbers[np.minimum(np.searchsorted(numbers, wanted - allowed), len(numbers) - 1)]
             for scale in self.scales[(np.abs(nearest - wanted) <= allowed).all(axis=1)][:1].tolist():
-                holder = next(each for each in group if self.index_in(each, scale * probes[0]) is not None)
+                holder = next(each for each in group if self._holds(each, scale * probes[0]))
                 found.append(Found(holder, scale, group[0].at))
         yield from sorted(found, key=lambda each: each.operation.at)
 
@@ -75,12 +75,9 @@ class Working:
         """The first statement that assigns these values."""
         return next((each for each in self.all_of(values) if each.is_named), None)
 
-    def index_in(self, operation: Operation, number: float) -> tuple[int, ...] | None:
-        result = np.asarray(operation.values[RESULT])
-        gaps = np.nan_to_num(np.abs(result - number), nan=np.inf)
-        if gaps.min() > 2 * self.share * abs(number):
-            return None
-        return tuple(map(int, np.unravel_index(gaps.argmin(), result.shape)))
+    def _holds(self, operation: Operation, number: float) -> bool:
+        gaps = np.abs(operation.values[RESULT] - number)
+        return bool(np.any(gaps <= 2 * self.share * abs(number)))
 
     def _numbers(self, place: Place) -> Floats:
         if place not in self._sorted:

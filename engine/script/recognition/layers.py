@@ -64,7 +64,7 @@ def seen_layers(sums: list[WeightedSum], operations: list[Operation]) -> list[Se
 
 def _read(found: WeightedSum, inputs_side: int) -> SeenLayer:
     # A sum that starts from 0 has no bias yet.
-    addends = [each for each in found.addends if not _is_a_plain_zero(each, found)]
+    addends = [each for each in found.addends if not _is_a_plain_zero(each)]
     if inputs_side == LEFT:
         return SeenLayer(
             found.first, found.end, LEFT, found.left, found.right, found.products, tuple(addends)
@@ -73,7 +73,7 @@ def _read(found: WeightedSum, inputs_side: int) -> SeenLayer:
     return SeenLayer(found.first, found.end, RIGHT, found.right.T, found.left.T, found.products.T, turned)
 
 
-def _is_a_plain_zero(addend: Addend, found: WeightedSum) -> bool:
+def _is_a_plain_zero(addend: Addend) -> bool:
     return addend.operation.place.site.is_literal(addend.side) and not addend.values.any()
 
 

@@ -1,5 +1,6 @@
 """Recovers the data set and the number of epochs from the rows that the script was seen to train on."""
 
+import math
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Literal
@@ -88,13 +89,15 @@ def epochs_of(training: SeenTraining, rows: SeenRows) -> int | None:
     again = [each.place for each in entries if each.at > start]
     once = list({each.place: each for each in entries if each.place not in again}.values())
     lengths = [int(each.values[RESULT]) for each in sorted(once, key=lambda each: each.at)]
-    if not lengths:
+    if rows.order == "unfinished":  # so the innermost of them is its first epoch
+        lengths = lengths[:-1]
+    if not lengths or not lengths[-1]:
         return None
-    if rows.order == "unfinished":
-        return lengths[-2] or None if len(lengths) > 1 else None
     has_a_loop_over_rows = any(again.count(each) < len(training.updates) - 1 for each in set(again))
-    updates_per_epoch = -(-len(rows.x) // len(training.updates[0].x))
-    return (lengths[-1] if has_a_loop_over_rows else -(-lengths[-1] // updates_per_epoch)) or None
+    if rows.order == "unfinished" or has_a_loop_over_rows:
+        return lengths[-1]
+    updates_per_epoch = math.ceil(len(rows.x) / len(training.updates[0].x))
+    return math.ceil(lengths[-1] / updates_per_epoch)
 
 
 def _encloses(loop: Operation, lines: list[Line]) -> bool:

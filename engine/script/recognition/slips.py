@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ...checking.causes import CATALOGUE
-from ...checking.mistakes import Mistake
+from ...checking.catalogue import CATALOGUE
+from ...checking.mistake_parts import Mistake
 from ...checking.suspects import Suspect
 from ...common.arrays import Floats
 

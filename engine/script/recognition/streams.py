@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...common.arrays import Floats
+from ...common.arrays import Floats, without_negative_zero
 from ..tape import LEFT, RESULT, RIGHT, Operation, Place, flattened, size_of
 from .passes import ALIKE, Output, are_alike
 
@@ -89,7 +89,7 @@ def targets_in(stream: Stream, outs: Floats, is_turned: bool) -> Floats | None:
     if rows < SHARE_COVERED * len(outs):
         return None
     if stream.side == RESULT:  # 1 was taken from the right class's output
-        targets = np.round(outs[:rows] - seen[:rows], _DIGITS_OF_A_CLASS) + 0.0
+        targets: Floats = without_negative_zero(np.round(outs[:rows] - seen[:rows], _DIGITS_OF_A_CLASS))
         rows = _leading(np.isin(targets, (0, 1)).all(axis=1) & (targets.sum(axis=1) == 1))
         is_overflow = rows < len(outs) and not np.abs(outs[rows]).max() <= 1
         return targets[:rows] if rows >= SHARE_COVERED * len(outs) or (rows and is_overflow) else None

@@ -1,6 +1,6 @@
 """Cuts forward passes into updates. The next pass's weights are this update's result."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -33,6 +33,11 @@ class SeenUpdate:
     @property
     def has_moved(self) -> bool:
         return not _are_equal(self.before, self.after)
+
+
+def first_move(updates: Sequence[SeenUpdate]) -> int:
+    """The place of the first that moved something."""
+    return next(number for number, update in enumerate(updates) if update.has_moved)
 
 
 @dataclass(frozen=True)
