@@ -9,7 +9,7 @@ from textbook import Textbook
 from deltastep.engine import Timeline, load
 from deltastep.engine.checking import check, sheets_in, wording
 
-BUGS = [
+OF_ONE_UPDATE = [
     "updated_weights",
     "activation_twice",
     "slope_from_net",
@@ -25,11 +25,8 @@ BUGS = [
     "bias_in_loop",
     "no_bias",
     "error_recomputed",
-    "gradient_not_reset",
-    "other_rate",
-    "other_convention",
-    "slip",
 ]
+BUGS = [*OF_ONE_UPDATE, "gradient_not_reset", "other_rate", "other_convention", "slip"]
 
 
 def network_for(bug, rng):

@@ -3,6 +3,7 @@
 import random
 from decimal import ROUND_DOWN, ROUND_HALF_UP
 
+from buggy_logs import OF_ONE_UPDATE
 from mutation.student import shortened
 from ruamel.yaml import YAML
 from textbook import Textbook
@@ -13,24 +14,7 @@ from deltastep.engine.course.roster import class_file, students_of
 from deltastep.engine.course.variants import variant_of
 
 HONEST = ["exact", "long", "rounding", "cutting", "other_sign", "no_zeros"]
-MISTAKES = [
-    "updated_weights",
-    "activation_twice",
-    "slope_from_net",
-    "no_output_slope",
-    "no_hidden_slope",
-    "wrong_slope",
-    "raw_error",
-    "one_path",
-    "weights_not_transposed",
-    "gradient_transposed",
-    "no_input_factor",
-    "sign_reversed",
-    "bias_in_loop",
-    "no_bias",
-    "error_recomputed",
-    "no_bias_correction",
-]
+MISTAKES = [*OF_ONE_UPDATE, "no_bias_correction"]
 IDLE = ["blank", "question", "zeros"]
 
 
