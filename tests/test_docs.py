@@ -9,7 +9,7 @@ import pytest
 from helpers import TESTS, command
 
 from deltastep.engine import load
-from deltastep.engine.checking.causes import CATALOGUE
+from deltastep.engine.checking.catalogue import CATALOGUE
 from deltastep.engine.files.reading import schema
 from deltastep.tui.app.app import DeltastepApp
 from deltastep.tui.state.actions import ACTIONS
@@ -24,7 +24,18 @@ def page(name):
 
 @pytest.mark.parametrize(
     "name",
-    ["tutorial", "scenarios", "data", "commands", "conventions", "checking", "why", "python", "teaching"],
+    [
+        "tutorial",
+        "scenarios",
+        "data",
+        "commands",
+        "conventions",
+        "checking",
+        "why",
+        "python",
+        "teaching",
+        "homework",
+    ],
 )
 def test_examples(folder, name):
     """A block that starts with `# NAME` is that file. Each line of output shown must be printed."""
