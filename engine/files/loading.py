@@ -93,12 +93,19 @@ def edits_setting(edits: Iterable[Edit]) -> str:
 def _changes_since(reading: Reading, scenario: Scenario) -> list[str]:
     """What `Timeline.edited` and `Scenario.with_training` have changed, as settings."""
     settings = [] if scenario.edits == reading.edits else [edits_setting(scenario.edits)]
-    for name in (each.name for each in fields(Training)):
-        value = getattr(scenario.train, name)
-        if value != getattr(reading.train, name):
-            text = f"[{', '.join(map(tree.as_word, value))}]" if isinstance(value, tuple) else value
-            settings.append(f"train.{name}={'' if text is None else text}")
-    return settings
+    as_read = _train_keys(reading.train)
+    changed = {key: value for key, value in _train_keys(scenario.train).items() if value != as_read[key]}
+    return [*settings, *as_texts({f"train.{key}": value for key, value in changed.items()})]
+
+
+def _train_keys(train: Training) -> dict[str, Any]:
+    """Every key under `train`, as a file has it."""
+    keys = {each.name: getattr(train, each.name) for each in fields(Training)}
+    tuning = keys.pop("tuning")._asdict()
+    keys["betas"] = [tuning.pop("beta1"), tuning.pop("beta2")]
+    keys["schedule"] = train.schedule._asdict() if train.schedule else None
+    keys["until"] = train.until.text if train.until else None
+    return keys | dict(tuning)
 
 
 def _with_checked_rows(keys: tree.Keys, reading: Reading) -> tree.Keys:

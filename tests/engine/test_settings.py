@@ -1,5 +1,7 @@
 """Settings applied to a loaded scenario, and the scaling of typed rows."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from helpers import neuron, random_scenario
@@ -25,6 +27,16 @@ def test_changes_made_in_code_are_kept():
     scenario = Timeline(load(neuron(ROWS)).with_training(epochs=3)).edited(edits).scenario
     changed = with_settings(scenario, ["train.rate=0.5"])
     assert (changed.edits, changed.train.epochs, changed.train.rate) == (edits, 3, 0.5)
+
+
+def test_every_training_setting_that_was_changed_in_code_is_kept():
+    adam = {"train.optimizer": "adam"}
+    others = {"train.betas": [0.5, 0.6], "train.eps": 1e-20, "train.schedule": {"every": 2, "times": 0.5}}
+    others |= {"train.freeze": ["w1", "b"], "train.until": "-w1 > 3", "train.decay_biases": True}
+    plain = load(neuron(ROWS), adam)
+    unusual = load(neuron(ROWS), adam | others)
+    for scenario, wanted in ((plain, unusual), (unusual, plain)):
+        assert with_settings(replace(scenario, train=wanted.train), ["title=Other"]).train == wanted.train
 
 
 def test_typed_rows_are_scaled_on_the_training_rows():
