@@ -11,6 +11,7 @@ from ..common.arrays import Floats
 from ..model.scenario import Scenario
 from ..run.machine import update_work
 from ..run.timeline import Timeline
+from ..run.update import Update
 from .traits import is_straight
 
 Progress = Callable[[str], object]  # is told of the work, and may raise to give it up
@@ -26,6 +27,11 @@ SMALLEST_GOAL = 1e-20
 TEST_GAP_TIMES_TRAINING = 10
 TEST_GAP_SHARE = 0.3
 HISTORY_POINTS = 30
+
+
+def _if_any(update: Update, name: str) -> float | None:
+    """Unlike `get`, it does not look through every name for one to suggest."""
+    return update[name] if name in update else None  # noqa: SIM401
 
 
 @dataclass(frozen=True)
@@ -45,10 +51,11 @@ class Outcome:
         if timeline.ending == "diverged" or not math.isfinite(end["mse"]):
             return Outcome(math.inf, test_mse=math.inf if is_tested else None)
         met_until = timeline.ending == "until"
+        accuracy = _if_any(end, "accuracy")
         if not is_tested:
-            return Outcome(end["mse"], end.get("accuracy"), met_until=met_until)
+            return Outcome(end["mse"], accuracy, met_until=met_until)
         test_mse = end["test_mse"] if math.isfinite(end["test_mse"]) else math.inf
-        return Outcome(end["mse"], end.get("accuracy"), test_mse, end.get("test_accuracy"), met_until)
+        return Outcome(end["mse"], accuracy, test_mse, _if_any(end, "test_accuracy"), met_until)
 
     @property
     def error(self) -> float:
@@ -77,7 +84,9 @@ class Case:
         self.progress = progress
         self.scenario = timeline.scenario
         self.layout = timeline.layout
-        self.end = timeline.nearest(timeline.last, lambda done: progress(f"training: update {done:,}"))
+        self.end = timeline.nearest(
+            timeline.last, lambda done: progress(f"training: update {done:,} of {timeline.last:,}")
+        )
         self.data = self.end.scenario.data  # with the edits that are in force at the end
         self.train = self.end.scenario.train
         self.outcome = Outcome.of(timeline)

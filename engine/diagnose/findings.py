@@ -43,14 +43,8 @@ def findings_of(search: Search, remedies: Sequence[Remedy]) -> list[Finding]:
     named = {step.symptom.id for remedy in shown for step in remedy.steps}
     is_cured = any(judge.cures(remedy.trial) for remedy in shown)
     is_good_enough = judge.is_as_good_as_rows_allow(judge.case.outcome)
-
-    def is_worth_telling(symptom: Symptom) -> bool:
-        """Once the cause is settled, what else was seen is only its consequence, or harmless."""
-        if isinstance(symptom.evidence, Overfitting | Imbalance):
-            return not is_cured
-        return symptom.strength <= (Strength.PROVEN if is_cured or is_good_enough else Strength.SEEN)
-
-    seen = [symptom for symptom in search.symptoms if symptom.id not in named and is_worth_telling(symptom)]
+    unnamed = [symptom for symptom in search.symptoms if symptom.id not in named]
+    seen = [symptom for symptom in unnamed if is_worth_telling(judge, symptom, is_cured=is_cured)]
     if shown:
         advised = [_advised(search, remedy, is_first=remedy is shown[0]) for remedy in shown]
         return [*advised, *(_without_remedy(search, symptom) for symptom in seen)]
@@ -64,6 +58,14 @@ def findings_of(search: Search, remedies: Sequence[Remedy]) -> list[Finding]:
     if is_good_enough and not any(finding.id == ContradictoryRows.id for finding in causes):
         return [_verdict(search, "learned", "It is about as good as these rows allow"), *causes, *asides]
     return [*causes, _verdict(search, "stalled", "It has not learned"), *asides]
+
+
+def is_worth_telling(judge: Judge, symptom: Symptom, *, is_cured: bool) -> bool:
+    """Once the cause is settled, what else was seen is only its consequence, or harmless."""
+    if isinstance(symptom.evidence, Overfitting | Imbalance):
+        return not is_cured
+    is_settled = is_cured or judge.is_as_good_as_rows_allow(judge.case.outcome)
+    return symptom.strength <= (Strength.PROVEN if is_settled else Strength.SEEN)
 
 
 def _worth_showing(judge: Judge, remedies: Sequence[Remedy]) -> list[Remedy]:
@@ -97,10 +99,7 @@ def _advised(search: Search, remedy: Remedy, is_first: bool) -> Finding:
     sentences = [each.words() for each in (evidence, *also)]
     if is_first and not isinstance(evidence, Overfitting) and not case.has_diverged:
         sentences.append(f"As it is, {standing(case.outcome)}.")
-    advice = f"{sentence(_actions(remedy))} Then {standing(outcome)}."
-    asked_for = {setting for step in remedy.steps for setting in step.change.settings}
-    if set(remedy.trial.settings) - asked_for and not any(step.change.dropped_edits for step in remedy.steps):
-        advice += " The other settings drop or adapt what would no longer fit."
+    advice = advice_of(remedy)
     if is_first and not judge.cures(remedy.trial):
         if judge.baselines:
             sentences.append(judge.baselines.words())
@@ -109,6 +108,14 @@ def _advised(search: Search, remedy: Remedy, is_first: bool) -> Finding:
         elif not case.has_learned and not case.counts_as_learned(outcome):
             advice += " That is better, but nothing tried removes nearly all of the error."
     return Finding(evidence.id, " ".join(sentences), advice, remedy.trial.settings, outcome)
+
+
+def advice_of(remedy: Remedy) -> str:
+    advice = f"{sentence(_actions(remedy))} Then {standing(remedy.trial.outcome)}."
+    asked_for = {setting for step in remedy.steps for setting in step.change.settings}
+    if set(remedy.trial.settings) - asked_for and not any(step.change.dropped_edits for step in remedy.steps):
+        advice += " The other settings drop or adapt what would no longer fit."
+    return advice
 
 
 def _actions(remedy: Remedy) -> str:
@@ -128,10 +135,9 @@ def _without_remedy(search: Search, symptom: Symptom) -> Finding:
     sentences = [symptom.evidence.words()]
     tried = [remedy for remedy in search.tried if remedy.symptom is symptom and len(remedy.steps) == 1]
     if tried:
-        best = _least_error(tried)
-        verdict = (
-            "Mending only this is not enough" if search.judge.helps(best) else "Nothing tried for this helps"
-        )
+        helpful = list(filter(search.judge.helps, tried))
+        best = _least_error(helpful or tried)
+        verdict = "Mending only this is not enough" if helpful else "Nothing tried for this helps"
         sentences.append(f"{verdict}: if you {_actions(best)}, {standing(best.trial.outcome)}.")
     elif symptom.changes:
         sentences.append("No change for this was tried.")

@@ -1,12 +1,13 @@
 """Whether a trial helps, and which of several helps most."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from .baselines import Baselines, baselines_of, errors_look_like_noise
 from .case import Case, Outcome, planned_work
 from .rows import Overfitting, clash_floor
+from .runner import Trial
 from .symptom import Change, Symptom
-from .trials import Trial
 
 # The share of the error that may be left, for a change to be worth advising.
 HALF = 0.5
@@ -41,21 +42,29 @@ class Remedy:
 
 @dataclass(frozen=True)
 class Judge:
-    case: Case
-    floor: float  # the MSE that no network can beat
-    is_noisy: bool  # the errors follow no pattern
-    baselines: Baselines | None
+    """Its figures are worked out when first needed, as a run that has learned needs few of them."""
 
-    @staticmethod
-    def of(case: Case) -> "Judge":
-        is_noisy = not case.has_learned and errors_look_like_noise(case)
-        return Judge(case, clash_floor(case), is_noisy, baselines_of(case))
+    case: Case
+
+    @cached_property
+    def floor(self) -> float:
+        """The MSE that no network can beat."""
+        return clash_floor(self.case)
+
+    @cached_property
+    def is_noisy(self) -> bool:
+        """Whether the errors follow no pattern."""
+        return not self.case.has_learned and errors_look_like_noise(self.case)
+
+    @cached_property
+    def baselines(self) -> Baselines | None:
+        return baselines_of(self.case)
 
     def is_as_good_as_rows_allow(self, outcome: Outcome) -> bool:
-        baselines = self.baselines
         # The baselines may be weak. Only errors that follow no pattern show that little is left to learn.
-        if baselines is None or not self.is_noisy:
+        if not self.is_noisy or self.baselines is None:
             return False
+        baselines = self.baselines
         is_near_best = outcome.error <= NEAR_BASELINE * min(baselines.linear, baselines.neighbours)
         return is_near_best and outcome.error < BELOW_MEAN * baselines.mean
 

@@ -228,14 +228,19 @@ class Overfitting(Evidence):
 
 
 def overfitting(case: Case) -> Symptom | None:
-    if case.outcome.test_mse is None or case.has_diverged or case.history.test_mse is None:
+    if case.outcome.test_mse is None or case.has_diverged:
+        return None
+    has_gap = case.has_learned and case.has_test_gap(case.outcome)
+    # The history costs thirty passes over the rows, and the end alone often rules a rise out.
+    may_have_risen = case.outcome.test_mse > max(RISEN_SHARE * case.variance, APART_TIMES * case.outcome.mse)
+    if not (has_gap or may_have_risen) or case.history.test_mse is None:
         return None
     train = case.history.mse
     test = case.history.test_mse
     best = int(test[1:].argmin()) + 1
     risen_above = max(RISEN_TIMES * test[best], test[best] + RISEN_SHARE * case.variance)
-    has_risen = test[-1] > max(risen_above, APART_TIMES * train[-1]) and train[-1] < train[best]
-    if not has_risen and not (case.has_learned and case.has_test_gap(case.outcome)):
+    has_risen = may_have_risen and test[-1] > risen_above and train[-1] < train[best]
+    if not has_risen and not has_gap:
         return None
     best_epoch = int(case.history.epochs[best]) if has_risen else None
     fixes = [changes.epochs(best_epoch)] if best_epoch else []

@@ -1,12 +1,12 @@
 """Looks for a cure: single changes first, then further changes on top of the most promising."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 from .judging import FURTHER_CHANGE_COST, Judge, Remedy, Step
 from .symptom import Strength, Symptom, key_of
 from .symptoms import symptoms_of
-from .trials import Trials
+from .trials import Plan, Trials
 
 MOST_STEPS = 4
 FOLLOWED = 4  # remedies of each length that get a further change
@@ -18,10 +18,23 @@ def _takes_back(plan: Sequence[Step]) -> bool:
     return any(step.symptom.id != last.symptom.id and step.change.keys & last.change.keys for step in earlier)
 
 
+def _changes(plan: Sequence[Step]) -> Plan:
+    return tuple(step.change for step in plan)
+
+
+def _turns(symptoms: Sequence[Symptom]) -> list[list[Step]]:
+    """Every symptom's first change comes before any second, so that a small budget is shared out."""
+    each_ones = ([Step(symptom, change) for change in symptom.changes] for symptom in symptoms)
+    return [list(filter(None, turn)) for turn in zip_longest(*each_ones)]
+
+
 class Search:
-    def __init__(self, judge: Judge, symptoms: Sequence[Symptom]) -> None:
+    def __init__(
+        self, judge: Judge, symptoms: Sequence[Symptom], on_tried: Callable[[Remedy], object]
+    ) -> None:
         self.judge = judge
         self.symptoms = symptoms
+        self.on_tried = on_tried
         self.trials = Trials(judge.case)
         self.tried: list[Remedy] = []
 
@@ -52,25 +65,30 @@ class Search:
         known = len(self.tried)
         strong = [symptom for symptom in symptoms if symptom.strength <= Strength.SEEN]
         weak = [symptom for symptom in symptoms if symptom.strength > Strength.SEEN]
+        plans = [(*steps, step) for turn in (*_turns(strong), *_turns(weak)) for step in turn]
+        self.trials.foresee([_changes(plan) for plan in plans if not _takes_back(plan)])
         for group in (strong, weak):
             if self._has_cure():
                 break
-            # Every symptom's first change comes before any second, so that a small budget is shared out.
-            for turn in range(max((len(symptom.changes) for symptom in group), default=0)):
+            for turn in _turns(group):
                 cured = [remedy.steps[-1].symptom for remedy in self.tried if self.judge.cures(remedy.trial)]
                 if cured and steps:
                     break
-                waiting = [each for each in group if turn < len(each.changes) and each not in cured]
-                self._try([(*steps, Step(symptom, symptom.changes[turn])) for symptom in waiting])
+                if cured:
+                    self.trials.foresee([])  # most of them will not be asked for now
+                self._try([(*steps, step) for step in turn if step.symptom not in cured])
+        self.trials.foresee([])
         return self.tried[known:]
 
     def _try(self, plans: Sequence[tuple[Step, ...]]) -> None:
         plans = [plan for plan in plans if not _takes_back(plan)]
-        trials = self.trials.run([[step.change for step in plan] for plan in plans])
-        for plan, trial in zip(plans, trials, strict=True):
-            # Where two symptoms propose the same change, it belongs to the stronger, which came first.
-            if trial and all(trial is not remedy.trial for remedy in self.tried):
-                self.tried.append(Remedy(plan, trial))
+        found = {}
+        # Where two symptoms propose the same change, it belongs to the stronger, which came first.
+        for place, trial in self.trials.run(list(map(_changes, plans))):
+            if all(trial is not remedy.trial for remedy in self.tried):
+                found[place] = Remedy(plans[place], trial)
+                self.on_tried(found[place])
+        self.tried += [found[place] for place in sorted(found)]
 
     def _promising(self, remedies: Sequence[Remedy]) -> list[Remedy]:
         """By turns, those with the strongest evidence and those with the least error.
@@ -106,7 +124,7 @@ class Search:
             if not own:
                 continue
             steps = (first if place else Step(own[0], first.change), *others)
-            (trial,) = self.trials.run([[step.change for step in steps]], past_budget=True)
+            trial = dict(self.trials.run([_changes(steps)], past_budget=True)).get(0)
             if trial is None or not self.judge.helps(Remedy(steps, trial)):
                 continue
             is_near = trial.outcome.error <= FURTHER_CHANGE_COST * remedy.trial.outcome.error

@@ -2,10 +2,10 @@
 
 import math
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -18,12 +18,14 @@ from ..model.parts import Edit
 from ..model.scenario import Scenario
 from ..run.machine import update_work
 from ..run.timeline import Timeline
-from .case import Case, Outcome, Progress, planned_work
+from .case import Case, Progress, planned_work
 from .changes import epochs
+from .runner import Job, Runner, Trial
 from .symptom import Change, key_of
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Plan = tuple[Change, ...]
 
 # Work is counted in the compiler's units, never timed, so that every machine gives the same findings.
 USUAL_BUDGET = 1.5e9  # a second or two of one core
@@ -34,6 +36,10 @@ LARGEST_TRIAL_SHARE = 1 / 5
 SHORTENED_WORK = 1e8
 SETUP_WORK = 5e6  # loading a trial, and measuring its end
 ROW_SETUP_WORK = 100  # and for each number in its rows
+# These decide only when a trial is started.
+LEAST_WORK_TO_LOOK_AHEAD = 1e7  # shorter trials are over before the upcoming ones are loaded
+MOST_CELLS_TO_LOOK_AHEAD = 1_000_000  # each loaded trial has its own copy of the rows
+LONG_TRIAL_SHARE = 1 / 3  # of the upcoming work
 
 
 def on_all_cores(
@@ -55,14 +61,6 @@ def on_all_cores(
             return list(pool.map(quietly, items))
         finally:
             has_ended.set()
-
-
-@dataclass(frozen=True)
-class Trial:
-    settings: tuple[str, ...]
-    outcome: Outcome
-    parameters: int
-    work: int
 
 
 def _merged(changes: Sequence[Change]) -> list[str]:
@@ -134,36 +132,84 @@ class Trials:
         run_work = work_done if scenario.train.until else planned_work(scenario)
         long_run_budget = min(LONG_RUN_TRIALS * run_work, LONG_RUN_BUDGET)
         self.left = max(USUAL_BUDGET, long_run_budget, FEWEST_TRIALS * work_done)
+        self._usual_work = work_done
         self.largest = LARGEST_TRIAL_SHARE * self.left
         self._known: dict[frozenset[object], Trial | None] = {}
+        self._runner = Runner(case.progress)
+        self._upcoming: Sequence[Plan] = ()
+        self._loaded_ahead: dict[Plan, Job | None] = {}
+
+    def close(self) -> None:
+        self._runner.close()
 
     @property
     def is_spent(self) -> bool:
-        return self.left < self.setup_work + self.case.end.number * update_work(self.case.scenario)
+        return self.left < self._usual_work
 
-    def run(self, remedies: Sequence[Sequence[Change]], *, past_budget: bool = False) -> list[Trial | None]:
-        """A trial for each list of changes, or None where it does not load or no work is left for it."""
-        names = [self._name(changes) for changes in remedies]
+    def foresee(self, plans: Sequence[Plan]) -> None:
+        """These may be asked for next, in this order. It changes no result, and lets idle cores begin."""
+        self._upcoming = plans
+        self._loaded_ahead = {plan: job for plan, job in self._loaded_ahead.items() if plan in plans}
+
+    def run(self, plans: Sequence[Plan], *, past_budget: bool = False) -> Iterator[tuple[int, Trial]]:
+        """Each trial as it ends, with the place of the first plan that asks for it. The shortest come first.
+
+        A plan has none if it does not load, or no work is left for it.
+        """
+        names = list(map(self._name, plans))
+        admitted = dict(sorted(self._admit(plans, past_budget).items(), key=lambda each: each[1].work))
+        jobs = list(admitted.values())
+        compiler.expect(sum(job.work + self.setup_work for job in jobs))
+        self._runner.drop_all_but([*jobs, *filter(None, self._loaded_ahead.values())])
+        for name in dict.fromkeys(names):
+            if known := self._known.get(name):
+                yield names.index(name), known
+        trials = self._runner.run(jobs, lambda: self._upcoming_jobs(admitted))
+        for (name, job), trial in zip(admitted.items(), trials, strict=True):
+            self._known[name] = trial
+            if trial:
+                self.left += job.work - trial.work
+                yield names.index(name), trial
+
+    def _admit(self, plans: Sequence[Plan], past_budget: bool) -> dict[frozenset[object], Job]:
+        """The jobs that are new and affordable, by name. Their work is taken from the budget."""
         admitted = {}
-        for name, changes in zip(names, remedies, strict=True):
+        for plan in plans:
+            name = self._name(plan)
             if name in self._known or name in admitted or (self.is_spent and not past_budget):
                 continue
             self.left -= self.setup_work
-            if loaded := self._admissible(changes):
-                work = min(planned_work(loaded[1]), self.largest)
-                if work <= self.left or past_budget:
-                    self.left -= work
-                    admitted[name] = (*loaded, work)
-        compiler.expect(sum(work + self.setup_work for _, _, work in admitted.values()))
-        results = on_all_cores(self._run_one, list(admitted.values()), self.case.progress)
-        for name, (trial, unused_work) in zip(admitted, results, strict=True):
-            self._known[name] = trial
-            self.left += unused_work
-        return [self._known.get(name) for name in names]
+            job = self._loaded_ahead[plan] if plan in self._loaded_ahead else self._job(plan)
+            if job and (job.work <= self.left or past_budget):
+                self.left -= job.work
+                admitted[name] = job
+        return admitted
+
+    def _upcoming_jobs(self, admitted: Mapping[frozenset[object], Job]) -> list[Job]:
+        """Those that the budget may allow. A long one comes first, or it would run alone at the end."""
+        has_time = any(job.work >= LEAST_WORK_TO_LOOK_AHEAD for job in admitted.values())
+        has_room = self.case.scenario.data.x.size <= MOST_CELLS_TO_LOOK_AHEAD
+        is_compiled = compiler.seconds(1) < compiler.PYTHON_PACE  # as Python, all threads share one core
+        if not (has_time and has_room and is_compiled):
+            return []
+        jobs = []
+        left = self.left
+        for plan in self._upcoming:
+            name = self._name(plan)
+            if name in self._known or name in admitted or left < self._usual_work:
+                continue
+            if plan not in self._loaded_ahead:
+                self._loaded_ahead[plan] = self._job(plan)
+            left -= self.setup_work
+            if (job := self._loaded_ahead[plan]) and job.work <= left:
+                left -= job.work
+                jobs.append(job)
+        return sorted(jobs, key=lambda job: job.work < LONG_TRIAL_SHARE * (self.left - left))
 
     def examine(self, trial: Trial) -> Case:
-        """A trial's run, to look for the symptoms that are left."""
-        case = Case(Timeline(with_settings(self.case.scenario, trial.settings)), self.case.progress)
+        """A trial's run, to look for the symptoms that are left. The budget pays the same if it was kept."""
+        kept = self._runner.kept.pop(trial.settings, None)
+        case = Case(kept or Timeline(with_settings(self.case.scenario, trial.settings)), self.case.progress)
         self.left -= 3 * (case.end.number * update_work(case.scenario) + self.setup_work)  # on one core
         return case
 
@@ -180,26 +226,18 @@ class Trials:
     def _name(changes: Sequence[Change]) -> frozenset[object]:
         return frozenset([*_merged(changes), *(edit for change in changes for edit in change.dropped_edits)])
 
-    def _admissible(self, changes: Sequence[Change]) -> tuple[tuple[str, ...], Scenario] | None:
+    def _job(self, plan: Plan) -> Job | None:
+        """None if it does not load, or cannot end within its share of the work."""
         original = self.case.scenario
         try:
-            loaded = _loaded(original, [*self._shortening, *changes])
+            loaded = _loaded(original, [*self._shortening, *plan])
         except InputError:
             return None
-        if loaded is None or not np.array_equal(loaded[1].data.targets, original.data.targets):
+        if loaded is None:
+            return None
+        settings, scenario = loaded
+        if not np.array_equal(scenario.data.targets, original.data.targets):
             return None  # errors on other targets cannot be compared
-        may_end_in_time = planned_work(loaded[1]) <= self.largest or loaded[1].train.until is not None
-        return loaded if may_end_in_time else None
-
-    def _run_one(
-        self, job: tuple[tuple[str, ...], Scenario, float], progress: Progress
-    ) -> tuple[Trial | None, float]:
-        settings, scenario, work = job
-        timeline = Timeline(scenario)
-        reached = timeline.reach(
-            int(work // update_work(scenario)), lambda _: progress(f"trying {settings[0]}")
-        )
-        if reached < timeline.last:
-            return None, 0.0
-        done = reached * update_work(scenario)
-        return Trial(settings, Outcome.of(timeline), scenario.layout.parameter_count, done), work - done
+        if planned_work(scenario) > self.largest and scenario.train.until is None:
+            return None
+        return Job(settings, scenario, min(planned_work(scenario), self.largest))
