@@ -1,5 +1,6 @@
 import asyncio
 import json
+import threading
 
 import pytest
 from helpers import TESTS, XOR, Driver, neuron
@@ -7,6 +8,7 @@ from helpers import TESTS, XOR, Driver, neuron
 from deltastep.engine import Timeline, load
 from deltastep.engine.diagnose import diagnose
 from deltastep.tui.app.app import DeltastepApp
+from deltastep.tui.app.dialogs import why_flow
 
 
 def apply_first(driver):
@@ -38,6 +40,51 @@ def test_the_key_that_the_dialog_names_applies_the_change():
             assert app.session.scenario.train.rate == 1.5
 
     asyncio.run(follow())
+
+
+@pytest.mark.parametrize("ending", ["answer", "1", "escape"])
+def test_a_long_search_shows_what_it_has_measured(monkeypatch, ending):
+    may_go_on = threading.Event()
+
+    def held_up(timeline, progress, on_found):
+        findings = diagnose(timeline, progress, on_found)
+        may_go_on.wait()
+        return findings
+
+    monkeypatch.setattr(why_flow, "diagnose", held_up)
+    monkeypatch.setattr(why_flow, "EARLY_AFTER_SECONDS", 0.01)
+
+    async def follow():
+        app = DeltastepApp(load("rate-too-high"))
+        async with app.run_test() as pilot:
+
+            async def seen(text):
+                async with asyncio.timeout(120):
+                    while True:
+                        await pilot.pause(0.05)
+                        shown = "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+                        if text in shown:
+                            return shown
+
+            await pilot.press("w")
+            shown = await seen("Press 1 to apply: --set train.rate=0.3")
+            assert "Why, so far" in shown and "The steps overshoot" in shown
+            if ending == "answer":
+                may_go_on.set()
+                assert "so far" not in await seen("Rate too high")
+                await pilot.press("escape")
+            else:
+                await pilot.press(ending)
+                assert not app.session.jobs.is_doing(why_flow.JobKind.WHY)
+                may_go_on.set()
+            await pilot.pause(0.1)
+            assert len(app.screen_stack) == 1
+            assert app.session.scenario.train.rate == (0.3 if ending == "1" else 1.5)
+
+    try:
+        asyncio.run(follow())
+    finally:
+        may_go_on.set()
 
 
 def test_unsaved_edits_are_part_of_the_trial_and_of_the_saved_file(folder):

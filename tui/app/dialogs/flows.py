@@ -24,14 +24,11 @@ from ...state.selecting import toggle_picture
 from ...state.session import Session
 from ...state.suggestions import editable_settings, likeliest_key, ready_breakpoints, ready_edits, ready_runs
 from ...view.checked import Checked
-from ...view.status import Message
 from .files import FileDialogs
 from .help import keys_text
 from .screens import Choice, Dialog, Prompt, Reader, on_one_line
 
 if TYPE_CHECKING:
-    from deltastep.engine.diagnose import Finding
-
     from ..practice import PracticeScreen
 
 # Completion knows this many names, so that a dialog opens at once on a large network.
@@ -162,28 +159,9 @@ class Dialogs(FileDialogs):
         return Prompt("Try an input", hint, predict, text=write_input(scenario, trial), preview=predict)
 
     def _why(self) -> None:
-        from deltastep.engine.diagnose import diagnose
+        from .why_flow import WhyFlow
 
-        from .why import WhyDialog
-
-        timeline = self.session.timeline
-
-        def apply(finding: "Finding") -> None:
-            if self.session.timeline is timeline:
-                self.changes.apply(finding.settings)
-            else:
-                self.session.message = Message("The scenario has changed since. Press w to ask again.", True)
-
-        def report(findings: "list[Finding]") -> None:
-            self._next(WhyDialog(findings, apply))
-
-        self.session.halt()
-        self.session.jobs.start(
-            JobKind.WHY,
-            "Examining the run",
-            lambda tell: diagnose(timeline, lambda text: tell(text.capitalize())),
-            report,
-        )
+        WhyFlow(self.app, self._next).start()
 
     def _check(self, pasted: str = "") -> Dialog:
         from deltastep.engine.checking import check, lines_in, sheets_in

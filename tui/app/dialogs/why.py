@@ -17,6 +17,13 @@ from deltastep.engine.diagnose import Finding
 from .screens import Dialog
 
 
+def advice_lines(finding: Finding, key: str) -> Iterator[Content]:
+    yield Content.styled(f"→ {finding.advice}", "$success")
+    yield Content.assemble(
+        "Press ", (key, "bold $primary"), " to apply: ", (shlex.join(finding.options), "$foreground 70%")
+    )
+
+
 class WhyDialog(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,q,question_mark", "close", priority=True)]
 
@@ -39,13 +46,7 @@ class WhyDialog(Dialog):
         yield Content(finding.evidence)
         for key, offered in self.by_key.items():
             if offered is finding:
-                yield Content.styled(f"→ {finding.advice}", "$success")
-                yield Content.assemble(
-                    "Press ",
-                    (key, "bold $primary"),
-                    " to apply: ",
-                    (shlex.join(finding.options), "$foreground 70%"),
-                )
+                yield from advice_lines(finding, key)
 
     def on_key(self, event: events.Key) -> None:
         if self.is_active and event.key in self.by_key:
