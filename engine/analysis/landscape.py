@@ -1,7 +1,7 @@
 """The loss as a function of one or two parameters, with all the others held still."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from ..kernel import compiler
 from ..kernel.memory import ALL_LOSSES, MEAN_LOSS
 from ..model.layout import Parameter
 from ..model.scenario import Scenario
-from ..run.machine import Snapshot, new_memory, row_work
+from ..run.machine import NO_CELLS, Snapshot, new_memory, row_work
 
 # The points along each axis, by the number of axes. A costly network gets the coarse grid.
 FINE = {1: (161,), 2: (57, 37)}
@@ -118,11 +118,11 @@ def landscape(
     if rows < len(network.x):
         # Drawn at random, as even steps could meet the same class each time.
         chosen = np.random.RandomState(0).permutation(len(network.x))[:rows]
-        network = network._replace(
-            x=frozen_array(network.x[chosen]), targets=frozen_array(network.targets[chosen])
+        network = replace(
+            network, x=frozen_array(network.x[chosen]), targets=frozen_array(network.targets[chosen])
         )
     layout = held.layout
-    memory = new_memory(layout, 0)
+    memory = new_memory(layout, NO_CELLS, rows)
     memory.weight[:] = held.weights
     work = rows * row_work(layout)
     compiler.expect(work * math.prod(counts))

@@ -87,10 +87,16 @@ class Track:
         if settings.schedule_every:
             every = _in_updates(settings.schedule_every, machine.scenario.updates_per_epoch)
             settings = settings._replace(schedule_every=every)
-        network = usual._replace(
-            x=rows.x, targets=rows.targets, batch=len(rows), shuffle_key=-1, can_fuse=False, settings=settings
+        network = replace(
+            usual,
+            x=rows.x,
+            targets=rows.targets,
+            batch=len(rows),
+            shuffle_key=-1,
+            can_fuse=False,
+            settings=settings,
         )
-        memory = machine.memory._replace(order=np.arange(len(rows)))
+        memory = replace(machine.memory, order=np.arange(len(rows)))
         seen = self._rows_seen(done)
         earlier = memory.totals[RUNNING_MSE] * seen if seen else 0.0
         work = len(rows) * row_work(machine.layout)

@@ -144,24 +144,25 @@ def threshold(activation: int, net: float, fires_at_zero: bool) -> float:
     return 0.0 if activation == STEP else -1.0
 
 
-def highest(values: Floats, first: int, end: int) -> int:
-    best = first
-    for place in range(first, end):
-        if values[place] > values[best]:
-            best = place
+def highest(table: Floats, line: int, layer: Layer) -> int:
+    """The layer's node with the highest value."""
+    best = layer.first_unit
+    for node in range(layer.first_unit + 1, layer.first_unit + layer.units):
+        if table[line, node] > table[line, best]:
+            best = node
     return best
 
 
-def softmax(memory: Memory, layer: Layer) -> None:
+def softmax(memory: Memory, layer: Layer, line: int) -> None:
     """out = exp(net) / Σ exp(net). Taking the highest net from each changes nothing, and avoids overflow."""
-    first, end = layer.first_unit, layer.first_unit + layer.units
-    top = memory.net[highest(memory.net, first, end)]
+    first = layer.first_unit
+    top = memory.net[line, highest(memory.net, line, layer)]
     total = 0.0
-    for unit in range(first, end):
-        memory.out[unit] = exp(layer.gain * (memory.net[unit] - top))
-        total += memory.out[unit]
-    for unit in range(first, end):
-        memory.out[unit] /= total
+    for node in range(first, first + layer.units):
+        memory.out[line, node] = exp(layer.gain * (memory.net[line, node] - top))
+        total += memory.out[line, node]
+    for node in range(first, first + layer.units):
+        memory.out[line, node] /= total
 
 
 def activate(activation: int, net: float, fires_at_zero: bool) -> float:

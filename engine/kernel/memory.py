@@ -1,16 +1,16 @@
-"""The flat arrays that the kernel works on.
+"""The arrays that the kernel works on.
 
 Nodes are numbered through the network: the inputs, a constant 1, the first layer's units, a constant 1,
 and so on up to the outputs. A bias is the weight from that constant. A layer's weights are stored input by
 input, so the weight from its i-th input to its j-th unit is at `first weight + i * units + j`.
+
+Several rows of data go through the network at a time. Each has a line in the tables `net`, `out` and so on.
 """
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from ..common.arrays import Flags, Floats, Integers
 
@@ -25,6 +25,10 @@ ROW, ROW_LOSS = range(2)
 # Places in Memory.watch.
 ROWS_DONE, STOP = range(2)
 
+# Memory.board starts with the number of threads that help. The rest belongs to `tuned/sharing.py`.
+HELPERS = 0
+BOARD = 32
+
 # What a recording needs beyond training itself.
 DELTAS, ROW_VALUES, EACH_ROW, AFTERWARDS = (1 << bit for bit in range(4))
 ALL_ROWS, TEST_ROWS, ALL_LOSSES, TEST_LOSSES = (1 << bit for bit in range(4, 8))
@@ -32,8 +36,8 @@ OF_TRAINING_ROWS = ALL_ROWS | ALL_LOSSES
 OF_TEST_ROWS = TEST_ROWS | TEST_LOSSES
 MEASURES = OF_TRAINING_ROWS | OF_TEST_ROWS
 
-# Columns of Network.layers.
-FIRST_INPUT, FIRST_UNIT, UNITS, FIRST_WEIGHT, TRAINED_END, ACTIVATION, SHARED_BIAS, FIRES_AT_ZERO = range(8)
+# Which rows to take: the training rows in the epoch's order or as they are listed, or the test rows.
+IN_ORDER, AS_LISTED, TEST = range(3)
 
 
 class Layer(NamedTuple):
@@ -46,6 +50,15 @@ class Layer(NamedTuple):
     has_shared_bias: bool
     fires_at_zero: bool
     gain: float
+
+
+class Span(NamedTuple):
+    """The weights from some neighbouring nodes. An update goes span by span, so each stays in the cache."""
+
+    first_node: int
+    end_node: int
+    first_weight: int
+    end_weight: int
 
 
 class Tuning(NamedTuple):
@@ -75,11 +88,12 @@ class Settings(NamedTuple):
     tuning: Tuning
 
 
-class Network(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Network:
     """What training reads and never changes."""
 
-    layers: NDArray[np.uint64]
-    gains: Floats
+    layers: tuple[Layer, ...]
+    spans: tuple[Span, ...]
     free: Flags  # for each weight: not frozen
     is_bias: Flags
     x: Floats
@@ -87,7 +101,6 @@ class Network(NamedTuple):
     test_x: Floats  # the test rows that have targets
     test_targets: Floats
     settings: Settings
-    has_gains: bool  # other than 1
     loss: int
     loss_scale: float  # a row's loss is this times the sum of its outputs' terms
     error_scale: float  # −∂(row loss)/∂out is this times the loss's pull
@@ -99,7 +112,8 @@ class Network(NamedTuple):
     can_fuse: bool  # one row an update, and each delta is just a constant times that row's gradient
 
 
-class Memory(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Memory:
     """What training writes. `totals` to `signal` are views of `cells`, so any value has one address."""
 
     totals: Floats
@@ -109,7 +123,7 @@ class Memory(NamedTuple):
     delta: Floats
     grad: Floats
     prediction: Floats
-    about_row: Floats  # from here on, the values belong to one row
+    about_row: Floats  # from here on, tables with a line for each row at hand
     target: Floats
     error: Floats
     net: Floats
@@ -118,9 +132,16 @@ class Memory(NamedTuple):
     slope: Floats  # ∂out/∂net
     signal: Floats  # −∂(row loss)/∂net
     cells: Floats
+    lines: Floats  # the tables side by side; the first line is the end of `cells`
+    squares: Floats  # each line's Σ error²
     order: Integers
     order_epoch: Integers  # one number: the epoch that `order` is shuffled for
     watch: Integers  # shared with the thread that waits
+    board: Integers  # shared with the threads that help
+
+
+# These may share items with another array, or change at any time. The compiler may assume that no others do.
+OVERLAPPING = ("cells", "lines", "watch", "board")
 
 
 def sections(weights: int, nodes: int, outputs: int, state: Collection[str]) -> dict[str, slice]:
@@ -134,28 +155,8 @@ def sections(weights: int, nodes: int, outputs: int, state: Collection[str]) -> 
     return {name: slice(end - size, end) for (name, size), end in zip(sizes.items(), ends, strict=True)}
 
 
-def unsigned(index: int) -> int:
-    """Compiled, this is a cast: it spares the test for a negative index, so that loops vectorise."""
-    return index
-
-
-def layer_at(network: Network, number: int) -> Layer:
-    table = network.layers
-    return Layer(
-        table[number, FIRST_INPUT],
-        table[number, FIRST_UNIT],
-        table[number, UNITS],
-        table[number, FIRST_WEIGHT],
-        table[number, TRAINED_END],
-        table[number, ACTIVATION],
-        table[number, SHARED_BIAS] != 0,
-        table[number, FIRES_AT_ZERO] != 0,
-        network.gains[number] if network.has_gains else 1.0,
-    )
-
-
 def output_layer(network: Network) -> Layer:
-    return layer_at(network, len(network.layers) - 1)
+    return network.layers[len(network.layers) - 1]
 
 
 def weight_at(layer: Layer, node: int, unit: int) -> int:
@@ -164,6 +165,6 @@ def weight_at(layer: Layer, node: int, unit: int) -> int:
 
 
 def is_stopped(memory: Memory) -> bool:
-    """Counts a row, and says whether the waiting thread has given up. The memory is then of no use."""
-    memory.watch[ROWS_DONE] += 1
-    return bool(memory.watch[STOP])
+    """Whether the waiting thread has given up. The memory is then of no use."""
+    stop: int = memory.watch[STOP]
+    return stop > 0

@@ -1,13 +1,13 @@
 """Each rule that turns a gradient into a step, beside the state that it keeps.
 
-To add one: give it a code, its function, a branch in `descend_with_state`, and a declaration.
+To add one: give it a code, its function, a branch in `descend`, and a declaration.
 """
 
 from dataclasses import dataclass
 from math import pow, sqrt
 from typing import NamedTuple
 
-from .memory import USUAL_TUNING, Layer, Memory, Network, Tuning, unsigned, weight_at
+from .memory import USUAL_TUNING, Memory, Network, Span, Tuning
 
 SGD, VELOCITY, NESTEROV, ADAGRAD, RMSPROP, RMSPROP_MOMENTUM, ADAM, ADAMW = range(8)
 
@@ -142,41 +142,41 @@ def move(network: Network, memory: Memory, at: int, delta: float) -> None:
     memory.weight[at] += memory.delta[at]
 
 
-def sgd(network: Network, memory: Memory, rate: float) -> None:
+def sgd(network: Network, memory: Memory, span: Span, rate: float) -> None:
     """Δw = −rate × grad. Momentum keeps a share of the previous Δw."""
     momentum = network.settings.momentum
     damped_rate = rate * (1.0 - network.settings.dampening)
-    for at in range(len(memory.weight)):
+    for at in range(span.first_weight, span.end_weight):
         move(network, memory, at, momentum * memory.delta[at] - damped_rate * memory.grad[at])
 
 
-def velocity(network: Network, memory: Memory, rate: float, t: int) -> None:
+def velocity(network: Network, memory: Memory, span: Span, rate: float, t: int) -> None:
     """The same, but m adds up gradients, so that a new rate acts on all of it at once."""
     momentum = network.settings.momentum
     dampening = 0.0 if t == 1 or momentum == 0.0 else network.settings.dampening
-    for at in range(len(memory.weight)):
+    for at in range(span.first_weight, span.end_weight):
         memory.m[at] = momentum * memory.m[at] + (1.0 - dampening) * memory.grad[at]
         move(network, memory, at, -rate * memory.m[at])
 
 
-def nesterov(network: Network, memory: Memory, rate: float) -> None:
+def nesterov(network: Network, memory: Memory, span: Span, rate: float) -> None:
     momentum = network.settings.momentum
-    for at in range(len(memory.weight)):
+    for at in range(span.first_weight, span.end_weight):
         memory.m[at] = momentum * memory.m[at] + memory.grad[at]
         move(network, memory, at, -rate * (memory.grad[at] + momentum * memory.m[at]))
 
 
-def adagrad(network: Network, memory: Memory, rate: float) -> None:
-    for at in range(len(memory.weight)):
+def adagrad(network: Network, memory: Memory, span: Span, rate: float) -> None:
+    for at in range(span.first_weight, span.end_weight):
         grad = memory.grad[at]
         memory.v[at] += grad * grad
         move(network, memory, at, -rate * grad / (sqrt(memory.v[at]) + network.settings.tuning.eps))
 
 
-def rmsprop(network: Network, memory: Memory, rate: float, has_momentum: bool) -> None:
+def rmsprop(network: Network, memory: Memory, span: Span, rate: float, has_momentum: bool) -> None:
     settings = network.settings
     tuning = settings.tuning
-    for at in range(len(memory.weight)):
+    for at in range(span.first_weight, span.end_weight):
         grad = memory.grad[at]
         memory.v[at] = tuning.alpha * memory.v[at] + (1.0 - tuning.alpha) * grad * grad
         scaled = grad / (sqrt(memory.v[at]) + tuning.eps)
@@ -186,36 +186,39 @@ def rmsprop(network: Network, memory: Memory, rate: float, has_momentum: bool) -
         move(network, memory, at, -rate * scaled)
 
 
-def adam(network: Network, memory: Memory, rate: float, t: int, decay: float) -> None:
+def adam(network: Network, memory: Memory, span: Span, rate: float, t: int, decay: float) -> None:
     """m and v start at 0, and so are too small at first. The bias correction makes up for that."""
     settings = network.settings
     tuning = settings.tuning
     m_correction = 1.0 - pow(tuning.beta1, float(t))
     v_correction = 1.0 - pow(tuning.beta2, float(t))
-    for at in range(len(memory.weight)):
+    for at in range(span.first_weight, span.end_weight):
         grad = memory.grad[at]
         memory.m[at] = tuning.beta1 * memory.m[at] + (1.0 - tuning.beta1) * grad
         memory.v[at] = tuning.beta2 * memory.v[at] + (1.0 - tuning.beta2) * grad * grad
         m_hat = memory.m[at] / m_correction
         v_hat = memory.v[at] / v_correction
         delta = -rate * m_hat / (sqrt(v_hat) + tuning.eps)
-        if decay != 0.0 and (settings.decays_biases or not network.is_bias[at]):
+        if decay != 0.0 and is_decayed(network, at):
             delta -= rate * decay * memory.weight[at]
         move(network, memory, at, delta)
 
 
-def add_penalties(network: Network, memory: Memory, layer: Layer) -> None:
+def add_penalties(network: Network, memory: Memory, span: Span) -> None:
     """grad += decay × w + l1 × sign(w). AdamW takes its decay from the weight directly."""
     settings = network.settings
-    first_bias = weight_at(layer, layer.first_unit - unsigned(1), unsigned(0))
     if settings.decay != 0.0 and settings.optimizer != ADAMW:
-        end = first_bias + layer.units if settings.decays_biases else first_bias
-        for at in range(layer.first_weight, end):
-            memory.grad[at] += settings.decay * memory.weight[at]
+        for at in range(span.first_weight, span.end_weight):
+            if is_decayed(network, at):
+                memory.grad[at] += settings.decay * memory.weight[at]
     if settings.l1 != 0.0:
-        for at in range(layer.first_weight, first_bias):
-            if memory.weight[at] != 0.0:
+        for at in range(span.first_weight, span.end_weight):
+            if memory.weight[at] != 0.0 and not network.is_bias[at]:
                 memory.grad[at] += settings.l1 if memory.weight[at] > 0.0 else -settings.l1
+
+
+def is_decayed(network: Network, at: int) -> bool:
+    return network.settings.decays_biases or not network.is_bias[at]
 
 
 def scheduled_rate(network: Network, epoch: int) -> float:
@@ -225,23 +228,22 @@ def scheduled_rate(network: Network, epoch: int) -> float:
     return settings.rate * pow(settings.schedule_times, float((epoch - 1) // settings.schedule_every))
 
 
-def descend(network: Network, memory: Memory, rate: float, t: int) -> None:
+def descend(network: Network, memory: Memory, span: Span, rate: float, t: int) -> None:
     """Update number t, from the gradients."""
-    if network.settings.optimizer == SGD:
-        sgd(network, memory, rate)
-    else:
-        descend_with_state(network, memory, rate, t)
-
-
-def descend_with_state(network: Network, memory: Memory, rate: float, t: int) -> None:
     optimizer = network.settings.optimizer
-    if optimizer == VELOCITY:
-        velocity(network, memory, rate, t)
+    if optimizer == SGD:
+        sgd(network, memory, span, rate)
+    elif optimizer == VELOCITY:
+        velocity(network, memory, span, rate, t)
     elif optimizer == NESTEROV:
-        nesterov(network, memory, rate)
+        nesterov(network, memory, span, rate)
     elif optimizer == ADAGRAD:
-        adagrad(network, memory, rate)
-    elif optimizer in (RMSPROP, RMSPROP_MOMENTUM):
-        rmsprop(network, memory, rate, optimizer == RMSPROP_MOMENTUM)
-    elif optimizer in (ADAM, ADAMW):
-        adam(network, memory, rate, t, network.settings.decay if optimizer == ADAMW else 0.0)
+        adagrad(network, memory, span, rate)
+    elif optimizer == RMSPROP:
+        rmsprop(network, memory, span, rate, False)
+    elif optimizer == RMSPROP_MOMENTUM:
+        rmsprop(network, memory, span, rate, True)
+    elif optimizer == ADAM:
+        adam(network, memory, span, rate, t, 0.0)
+    elif optimizer == ADAMW:
+        adam(network, memory, span, rate, t, network.settings.decay)

@@ -4,102 +4,14 @@ from math import inf
 
 from ..common.arrays import Floats, Integers
 from . import memory as cell
-from .activations import TIE, highest, is_threshold
+from .activations import TIE, is_threshold
 from .losses import row_loss
-from .memory import Memory, Network, is_stopped, layer_at
+from .measures import measure, summed_loss
+from .memory import IN_ORDER, Memory, Network, is_stopped, output_layer
 from .optimizers import scheduled_rate
 from .order import locate
-from .passes import backward, forward
+from .rows import put_through
 from .training import batch_size, train
-
-
-def predict(network: Network, memory: Memory, x: Floats, row: int) -> None:
-    forward(network, memory, x, row)
-    first = len(memory.out) - len(memory.prediction)
-    for output in range(len(memory.prediction)):
-        memory.prediction[output] = memory.out[first + output]
-
-
-def there_and_back(network: Network, memory: Memory, row: int) -> None:
-    predict(network, memory, network.x, row)
-    backward(network, memory, row)
-
-
-def note_row(network: Network, memory: Memory, row: int) -> None:
-    """Write down the values of a row that training computes but does not keep."""
-    memory.about_row[cell.ROW] = row + 1.0
-    memory.about_row[cell.ROW_LOSS] = row_loss(network, memory, network.targets, row)
-    first = len(memory.out) - len(memory.target)
-    for output in range(len(memory.target)):
-        memory.target[output] = network.targets[row, output]
-        memory.error[output] = network.targets[row, output] - memory.out[first + output]
-    for number in range(len(network.layers)):
-        layer = layer_at(network, number)
-        if is_threshold(layer.activation):
-            for node in range(layer.first_unit, layer.first_unit + layer.units):
-                if abs(memory.net[node]) <= TIE:
-                    memory.net[node] = 0.0
-
-
-def copy_cells(memory: Memory, cells: Integers, table: Floats, line: int) -> None:
-    for column in range(len(cells)):
-        table[line, column] = memory.cells[cells[column]]
-
-
-def evaluate(network: Network, memory: Memory, x: Floats, targets: Floats) -> tuple[float, float]:
-    """The mean of error², and the share of rows given the right class."""
-    outputs = targets.shape[1]
-    squares = 0.0
-    right = 0
-    for row in range(len(x)):
-        predict(network, memory, x, row)
-        is_right = True
-        for output in range(outputs):
-            target = targets[row, output]
-            out = memory.prediction[output]
-            squares += (target - out) * (target - out)
-            is_right = is_right and (out > network.class_cut) == (target > network.class_cut)
-        if network.one_of_many:
-            is_right = targets[row, highest(memory.prediction, 0, outputs)] > network.class_cut
-        right += int(is_right)
-        if is_stopped(memory):
-            break
-    return squares / (len(x) * outputs), right / len(x)
-
-
-def summed_loss(network: Network, memory: Memory, first: int, end: int) -> float:
-    """Of the rows at these places in the epoch's order."""
-    total = 0.0
-    for place in range(first, end):
-        row = memory.order[place]
-        predict(network, memory, network.x, row)
-        total += row_loss(network, memory, network.targets, row)
-        if is_stopped(memory):
-            break
-    return total
-
-
-def mean_loss(network: Network, memory: Memory, x: Floats, targets: Floats) -> float:
-    total = 0.0
-    for row in range(len(x)):
-        predict(network, memory, x, row)
-        total += row_loss(network, memory, targets, row)
-        if is_stopped(memory):
-            break
-    return total / len(x)
-
-
-def measure(network: Network, memory: Memory, needs: int) -> None:
-    totals = memory.totals
-    if needs & cell.ALL_ROWS:
-        totals[cell.MSE], totals[cell.ACCURACY] = evaluate(network, memory, network.x, network.targets)
-    if needs & cell.TEST_ROWS:
-        tested = evaluate(network, memory, network.test_x, network.test_targets)
-        totals[cell.TEST_MSE], totals[cell.TEST_ACCURACY] = tested
-    if needs & cell.ALL_LOSSES:
-        totals[cell.MEAN_LOSS] = mean_loss(network, memory, network.x, network.targets)
-    if needs & cell.TEST_LOSSES:
-        totals[cell.TEST_LOSS] = mean_loss(network, memory, network.test_x, network.test_targets)
 
 
 def survey(
@@ -120,14 +32,43 @@ def survey(
             states += 1
 
 
-def inspect(network: Network, memory: Memory, rows: Integers, cells: Integers, table: Floats) -> None:
-    """Copy `cells` for each of `rows` under the present weights, which stay as they are."""
-    for line in range(len(rows)):
-        there_and_back(network, memory, rows[line])
-        note_row(network, memory, rows[line])
-        copy_cells(memory, cells, table, line)
-        if is_stopped(memory):
-            return
+def copy_cells(memory: Memory, line: int, cells: Integers, table: Floats, at: int) -> None:
+    """`cells` are addresses on the first line. Those that belong to no row are copied with a `line` of 0."""
+    shift = line * memory.lines.shape[1]
+    for column in range(len(cells)):
+        table[at, column] = memory.cells[cells[column] + shift]
+
+
+def note_row(network: Network, memory: Memory, line: int, row: int) -> None:
+    """Write down the values of a row that training computes but does not keep."""
+    memory.about_row[line, cell.ROW] = row + 1.0
+    memory.about_row[line, cell.ROW_LOSS] = row_loss(network, memory, line)
+    first = output_layer(network).first_unit
+    for output in range(memory.target.shape[1]):
+        memory.error[line, output] = memory.target[line, output] - memory.out[line, first + output]
+    for number in range(len(network.layers)):
+        layer = network.layers[number]
+        if is_threshold(layer.activation):
+            for node in range(layer.first_unit, layer.first_unit + layer.units):
+                if abs(memory.net[line, node]) <= TIE:
+                    memory.net[line, node] = 0.0
+
+
+def note_prediction(network: Network, memory: Memory, line: int) -> None:
+    first = output_layer(network).first_unit
+    for output in range(len(memory.prediction)):
+        memory.prediction[output] = memory.out[line, first + output]
+
+
+def inspect(network: Network, memory: Memory, goes_back: bool, cells: Integers, table: Floats) -> None:
+    """Copy `cells` for each row in `memory.order`, under the present weights, which stay as they are."""
+    place = 0
+    while place < len(table) and not is_stopped(memory):
+        lines = put_through(network, memory, IN_ORDER, place, len(table), goes_back)
+        for line in range(lines):
+            note_row(network, memory, line, memory.order[place + line])
+            copy_cells(memory, line, cells, table, place + line)
+        place += lines
 
 
 def record(
@@ -145,46 +86,86 @@ def record(
 
     With EACH_ROW a batch fills a line for each row; otherwise one, its last row's. Returns the line count.
     """
-    has_each_row = needs & cell.EACH_ROW != 0
-    # In a batch the rows are gone through first, as the update leaves only the last one's values.
-    looks_ahead = network.batch > 1 and needs & cell.ROW_VALUES != 0
-    line = 0
+    has_row_values = needs & cell.ROW_VALUES != 0
+    # A batch that overflows the tables is gone through first, as the update leaves only its last rows there.
+    looks_ahead = has_row_values and not fits(network, memory)
+    at = 0
     for index in range(len(marks)):
         mark = marks[index]
-        train(
-            network,
-            memory,
-            done,
-            mark - done - int(looks_ahead),
-            needs & cell.DELTAS != 0 and not looks_ahead,
-        )
+        trained = mark - 1 if looks_ahead else mark
+        train(network, memory, done, trained - done, needs & cell.DELTAS != 0)
         epoch, first = locate(network, memory, mark - 1)
-        size = batch_size(network, first)
+        end = first + batch_size(network, first)
+        first_shown = first if needs & cell.EACH_ROW else end - 1
         loss = 0.0
-        for place in range(size if needs & cell.ROW_VALUES else 0):
-            if looks_ahead:
-                there_and_back(network, memory, memory.order[first + place])
-            note_row(network, memory, memory.order[first + place])
-            loss += memory.about_row[cell.ROW_LOSS]
-            copy_cells(memory, row_cells, row_table, line + place if has_each_row else line)
-            if is_stopped(memory):
-                return line
+        if has_row_values:
+            loss = copy_before(network, memory, first, first_shown, end, row_cells, row_table, at)
         if looks_ahead:
-            train(network, memory, mark - 1, 1, True)
+            train(network, memory, trained, 1, True)
         done = mark
         measure(network, memory, needs)
-        loss_after = summed_loss(network, memory, first, first + size) if needs & cell.AFTERWARDS else 0.0
-        divisor = size if network.mean else 1
+        loss_after = summed_loss(network, memory, IN_ORDER, first, end) if needs & cell.AFTERWARDS else 0.0
+        divisor = end - first if network.mean else 1
         memory.totals[cell.UPDATE] = float(mark)
         memory.totals[cell.EPOCH] = float(epoch)
         memory.totals[cell.RATE] = scheduled_rate(network, epoch)
         memory.totals[cell.LOSS] = loss / divisor
         memory.totals[cell.LOSS_AFTER] = loss_after / divisor
-        for place in range(size if has_each_row else 1):
-            if needs & cell.AFTERWARDS and has_each_row and size > 1:
-                predict(network, memory, network.x, memory.order[first + place])
-            copy_cells(memory, cells, table, line)
+        copy_after(network, memory, needs, first, first_shown, end, cells, table, at)
+        at += end - first_shown
+        if is_stopped(memory):
+            break
+    return at
+
+
+def fits(network: Network, memory: Memory) -> bool:
+    """Whether the tables hold a whole batch at once."""
+    return network.batch <= len(memory.lines)
+
+
+def copy_before(
+    network: Network,
+    memory: Memory,
+    place: int,
+    first_shown: int,
+    end: int,
+    cells: Integers,
+    table: Floats,
+    at: int,
+) -> float:
+    """Copy the values of a batch's rows, from `first_shown` on. Returns the summed loss of them all."""
+    loss = 0.0
+    while place < end and not is_stopped(memory):
+        lines = (
+            end - place if fits(network, memory) else put_through(network, memory, IN_ORDER, place, end, True)
+        )
+        for line in range(lines):
+            note_row(network, memory, line, memory.order[place + line])
+            loss += memory.about_row[line, cell.ROW_LOSS]
+            if place + line >= first_shown:
+                copy_cells(memory, line, cells, table, at + place + line - first_shown)
+        place += lines
+    return loss
+
+
+def copy_after(
+    network: Network,
+    memory: Memory,
+    needs: int,
+    first: int,
+    first_shown: int,
+    end: int,
+    cells: Integers,
+    table: Floats,
+    at: int,
+) -> None:
+    """A batch's lines differ only in the prediction. A batch that fits is in the tables already."""
+    line = first_shown - first if fits(network, memory) else len(memory.lines)
+    for place in range(first_shown, end):
+        if needs & cell.AFTERWARDS:
+            if line == len(memory.lines):
+                put_through(network, memory, IN_ORDER, place, end, False)
+                line = 0
+            note_prediction(network, memory, line)
             line += 1
-            if memory.watch[cell.STOP]:
-                return line
-    return line
+        copy_cells(memory, 0, cells, table, at + place - first_shown)

@@ -1,27 +1,22 @@
 """The loop: take the next rows, add up their gradients, and step."""
 
-from .fast import fused_update
-from .memory import HIGHEST, LOWEST, RUNNING_MSE, SQUARES, Memory, Network, is_stopped, layer_at, unsigned
+from .memory import HIGHEST, IN_ORDER, LOWEST, RUNNING_MSE, SQUARES, Memory, Network, Span, is_stopped
 from .optimizers import add_penalties, descend, scheduled_rate
 from .order import locate, shuffle
-from .passes import add_gradients, backward, forward, share_bias_gradient
+from .passes import add_up, backward, forward, share_bias_gradient, step_at_once, sums_to_gradients, take_row
+from .rows import put_through
 
 
 def update(network: Network, memory: Memory, number: int, epoch: int, place: int, squares: float) -> float:
     """One update, on the rows from `place` on. Returns `squares` with their error² added."""
     size = batch_size(network, place)
-    for at in range(len(memory.grad)):
-        memory.grad[at] = 0.0
-    for seen in range(place, place + size):
-        row = unsigned(memory.order[unsigned(seen)])
-        forward(network, memory, network.x, row)
-        squares += backward(network, memory, row)
-        for layer in range(len(network.layers)):
-            add_gradients(memory, layer_at(network, layer))
-        if is_stopped(memory):
-            return squares
-    finish_gradients(network, memory, size)
-    descend(network, memory, scheduled_rate(network, epoch), number)
+    seen = 0
+    while seen < size and not is_stopped(memory):
+        lines = put_through(network, memory, IN_ORDER, place + seen, place + size, True)
+        for line in range(lines):
+            squares += memory.squares[line]
+        seen += lines
+        learn_all_spans(network, memory, number, epoch, lines, seen, size)
     return squares
 
 
@@ -30,15 +25,47 @@ def batch_size(network: Network, place: int) -> int:
     return min(network.batch, len(network.x) - place)
 
 
-def finish_gradients(network: Network, memory: Memory, rows: int) -> None:
-    if network.mean and rows > 1:
-        for at in range(len(memory.grad)):
-            memory.grad[at] /= rows
-    for number in range(len(network.layers)):
-        layer = layer_at(network, number)
-        if layer.has_shared_bias:
+def learn_all_spans(
+    network: Network, memory: Memory, number: int, epoch: int, lines: int, seen: int, size: int
+) -> None:
+    """No span depends on another, so several cores may share them."""
+    for index in range(len(network.spans)):
+        learn(network, memory, network.spans[index], number, epoch, lines, seen, size)
+
+
+def learn(
+    network: Network, memory: Memory, span: Span, number: int, epoch: int, lines: int, seen: int, size: int
+) -> None:
+    """Add the rows at hand to a span's gradients. Once the whole batch has been seen, step."""
+    for index in range(len(network.layers)):
+        layer = network.layers[index]
+        first_node = max(layer.first_input, span.first_node)
+        end_node = min(layer.first_unit, span.end_node)
+        add_up(memory, layer, first_node, end_node, lines, seen > lines)
+    if seen == size:
+        finish_gradients(network, memory, span, size)
+        descend(network, memory, span, scheduled_rate(network, epoch), number)
+
+
+def finish_gradients(network: Network, memory: Memory, span: Span, size: int) -> None:
+    sums_to_gradients(memory, span.first_weight, span.end_weight, size if network.mean else 1)
+    for index in range(len(network.layers)):
+        layer = network.layers[index]
+        if layer.has_shared_bias and span.first_node < layer.first_unit <= span.end_node:
             share_bias_gradient(memory, layer)
-        add_penalties(network, memory, layer)
+    add_penalties(network, memory, span)
+
+
+def fused_update(network: Network, memory: Memory, row: int) -> float:
+    """The same for one row and plain gradient descent, with no gradient stored. Returns its Σ error²."""
+    take_row(memory, 0, network.x, network.targets, row)
+    forward(network, memory, 0, 1)
+    backward(network, memory, 0, 1)
+    rate = network.settings.rate * (1.0 - network.settings.dampening)
+    for index in range(len(network.layers)):
+        step_at_once(memory, network.layers[index], rate)
+    squares: float = memory.squares[0]
+    return squares
 
 
 def repeat(network: Network, memory: Memory, done: int, count: int, is_fused: bool) -> None:
@@ -56,7 +83,7 @@ def repeat(network: Network, memory: Memory, done: int, count: int, is_fused: bo
             squares = 0.0
             shuffle(network, memory, epoch)
         if is_fused:
-            squares += fused_update(network, memory, unsigned(memory.order[unsigned(place)]))
+            squares += fused_update(network, memory, memory.order[place])
             place += 1
         else:
             squares = update(network, memory, number, epoch, place, squares)
@@ -74,10 +101,9 @@ def repeat(network: Network, memory: Memory, done: int, count: int, is_fused: bo
 def train(network: Network, memory: Memory, done: int, count: int, keeps_deltas: bool) -> None:
     """A fused update leaves no grad or delta to read, so with `keeps_deltas` the last one is made in full."""
     fused = 0
-    # Known to have no gains, the fused loop is compiled without their multiplications.
-    if network.can_fuse and not network.has_gains:
+    if network.can_fuse:
         fused = max(count - 1, 0) if keeps_deltas else count
-        if fused > 0:
-            repeat(network, memory, done, fused, True)
+    if fused > 0:
+        repeat(network, memory, done, fused, True)
     if count > fused:
         repeat(network, memory, done + fused, count - fused, False)

@@ -1,14 +1,18 @@
 """Turns a scenario into the kernel's arrays: its settings, and its starting weights."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from ..common.arrays import Floats, without_negative_zero
-from ..kernel.memory import Network, Settings
+from ..kernel.memory import Layer, Network, Settings, Span
 from .layout import Block, Layout
 from .parts import Normal, Start, Training, Uniform
 from .scenario import Scenario
+
+SPAN_WEIGHTS = 1024  # at least, unless it is the last
+NODES_TOGETHER = 24  # a span of fewer would not repay the set-up of its products
 
 
 def network_of(scenario: Scenario, layout: Layout) -> Network:
@@ -17,8 +21,8 @@ def network_of(scenario: Scenario, layout: Layout) -> Network:
     loss_scale = loss.scale(len(layout.outputs))
     layers_can_fuse = all(_can_fuse(layout, block) for block in layout.blocks)
     return Network(
-        layers=np.array([_layer_row(layout, block) for block in layout.blocks], np.uint64),
-        gains=np.array([layer.gain for layer in scenario.layers], np.float64),
+        layers=tuple(_layer(layout, block) for block in layout.blocks),
+        spans=_spans(layout),
         free=layout.free,
         is_bias=layout.is_bias,
         x=scenario.data.x,
@@ -26,7 +30,6 @@ def network_of(scenario: Scenario, layout: Layout) -> Network:
         test_x=scenario.test.answered.x,
         test_targets=scenario.test.answered.targets,
         settings=_settings(train),
-        has_gains=any(layer.gain != 1 for layer in scenario.layers),
         loss=loss.code,
         loss_scale=loss_scale,
         error_scale=1.0 if layout.is_perceptron else loss.power * loss_scale,  # the perceptron rule has none
@@ -39,12 +42,30 @@ def network_of(scenario: Scenario, layout: Layout) -> Network:
     )
 
 
-def _layer_row(layout: Layout, block: Block) -> list[int]:
-    """In the order of the columns in `kernel/memory.py`."""
+def _layer(layout: Layout, block: Block) -> Layer:
     trains_biases = block.matrix(layout.free)[-1].any()
-    trained_end = block.first_unit if trains_biases else block.first_unit - 1
-    place = [block.first_input, block.first_unit, block.units, block.first_weight, trained_end]
-    return [*place, block.layer.function.code, block.shares_its_bias, block.layer.fires_at_zero]
+    return Layer(
+        first_input=block.first_input,
+        first_unit=block.first_unit,
+        units=block.units,
+        first_weight=block.first_weight,
+        trained_end=block.first_unit if trains_biases else block.first_unit - 1,
+        activation=block.layer.function.code,
+        has_shared_bias=block.shares_its_bias,
+        fires_at_zero=block.layer.fires_at_zero,
+        gain=float(block.layer.gain),
+    )
+
+
+def _spans(layout: Layout) -> tuple[Span, ...]:
+    starts = [(0, 0)]  # a node, and its first weight
+    for block in layout.blocks:
+        for node in range(block.first_input, block.first_unit, NODES_TOGETHER):
+            weight = block.first_weight + (node - block.first_input) * block.units
+            if weight - starts[-1][1] >= SPAN_WEIGHTS:
+                starts.append((node, weight))
+    edges = pairwise([*starts, (layout.blocks[-1].first_unit, layout.weights)])
+    return tuple(Span(node, end_node, weight, end_weight) for (node, weight), (end_node, end_weight) in edges)
 
 
 def _can_fuse(layout: Layout, block: Block) -> bool:

@@ -1,7 +1,8 @@
 """A machine is the kernel with its own memory, standing at some update of a run."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..common.arrays import Floats, Integers, frozen_array, without_negative_zer
 from ..kernel import compiler
 from ..kernel.memory import (
     AFTERWARDS,
+    BOARD,
     EACH_ROW,
     OF_TEST_ROWS,
     OF_TRAINING_ROWS,
@@ -25,6 +27,9 @@ from ..model.scenario import Scenario
 
 NO_CELLS = np.zeros(0, np.int64)
 _CELLS_IN_A_CACHE_LINE = 8
+_SPARE_CELLS = 64  # to align the start, and for the vector loads of `kernel/tuned/` that overhang the end
+_MOST_LINES = 128
+_MOST_CELLS_IN_TABLES = 2_000_000
 
 
 def row_work(layout: Layout) -> int:
@@ -56,17 +61,37 @@ def needs_of(values: Sequence[Value]) -> int:
     return needs
 
 
-def new_memory(layout: Layout, rows: int) -> Memory:
+def _lines_for(layout: Layout, rows: int) -> int:
+    affordable = _MOST_CELLS_IN_TABLES // len(layout.row_cells)
+    return max(min(rows, _MOST_LINES, affordable), 1)
+
+
+def new_memory(layout: Layout, order: Integers, rows: int) -> Memory:
+    """With tables for up to `rows` rows at a time."""
+    count = _lines_for(layout, rows)
+    first = layout.first_row_cell
+    # With an odd number of cache lines from row to row, a column does not crowd one place in the cache.
+    width = (math.ceil(len(layout.row_cells) / _CELLS_IN_A_CACHE_LINE) | 1) * _CELLS_IN_A_CACHE_LINE
+    room = np.zeros(first + count * width + _SPARE_CELLS)
     # With the weights starting on a cache line, vector loads do not straddle two.
-    room = np.zeros(layout.size + _CELLS_IN_A_CACHE_LINE)
-    first_weight = room.ctypes.data // room.itemsize + TOTALS
-    shift = -first_weight % _CELLS_IN_A_CACHE_LINE
-    cells = room[shift : shift + layout.size]
-    views: list[Any] = [cells[section] for section in layout.sections.values()]
-    memory = Memory._make([*views, cells, np.arange(rows), np.zeros(1, np.int64), np.zeros(2, np.int64)])
-    for block in layout.blocks:
-        memory.out[block.first_unit - 1] = 1.0
-    return memory
+    shift = -(room.ctypes.data // room.itemsize + TOTALS) % _CELLS_IN_A_CACHE_LINE
+    cells = room[shift : shift + first + count * width]
+    lines = cells[first:].reshape(count, width)
+    views = {
+        name: cells[part] if part.start < first else lines[:, part.start - first : part.stop - first]
+        for name, part in layout.sections.items()
+    }
+    views["out"][:, [block.first_unit - 1 for block in layout.blocks]] = 1.0
+    return Memory(
+        **views,
+        cells=cells,
+        lines=lines,
+        squares=np.zeros(count),
+        order=order,
+        order_epoch=np.zeros(1, np.int64),
+        watch=np.zeros(2, np.int64),
+        board=np.zeros(BOARD, np.int64),
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,33 +102,34 @@ class Snapshot:
     network: Network
     weights: Floats
 
-    def _call(self, entry: str, rows: int, network: Network, *arguments: Any) -> Memory:
-        memory = new_memory(self.layout, 0)
+    def _call(self, entry: str, order: Integers, rows: int, *arguments: Any) -> Memory:
+        memory = new_memory(self.layout, order, rows)
         memory.weight[:] = self.weights
-        compiler.call(entry, rows * row_work(self.layout), network, memory, *arguments)
+        compiler.call(entry, rows * row_work(self.layout), self.network, memory, *arguments)
         return memory
 
-    def inspect(self, rows: Integers, cells: Integers, network: Network | None = None) -> Floats:
-        """A table of these cells for each of these training rows."""
+    def inspect(self, rows: Integers, cells: Integers) -> Floats:
+        """A table of these of a row's cells, for each of these training rows."""
         table = np.empty((len(rows), len(cells)))
-        self._call("inspect", len(rows), network or self.network, np.array(rows, np.int64), cells, table)
+        goes_back = bool(cells.max() >= self.layout.sections["back"].start)
+        self._call("inspect", np.array(rows, np.int64), len(rows), goes_back, cells, table)
         return table
 
-    def section(self, name: str, rows: Integers) -> Floats:
-        """One of Memory's views, such as "out", for each of these training rows."""
-        return self.inspect(rows, np.r_[self.layout.sections[name]])
+    def outputs_of(self, rows: Integers, section: str = "out") -> Floats:
+        """The output units' values for each of these training rows."""
+        end = self.layout.sections[section].stop
+        return self.inspect(rows, np.arange(end - len(self.layout.outputs), end))
 
-    def outputs(self, rows: Floats, section: str = "out") -> Floats:
-        """The output units' values for any rows of inputs and features."""
-        targets = frozen_array(np.zeros((len(rows), len(self.layout.outputs))))
-        cells = np.r_[self.layout.sections[section]][-len(self.layout.outputs) :]
-        network = self.network._replace(x=frozen_array(rows), targets=targets)
-        return self.inspect(np.arange(len(rows)), cells, network)
+    def outputs(self, x: Floats, section: str = "out") -> Floats:
+        """The same for any rows of inputs and features."""
+        targets = np.zeros((len(x), len(self.layout.outputs)))
+        network = replace(self.network, x=frozen_array(x), targets=targets)
+        return replace(self, network=network).outputs_of(np.arange(len(x)), section)
 
     def measure(self, needs: int) -> Floats:
         """The totals, with MSE and accuracy over the training or test rows."""
         rows = len(self.network.x if needs & OF_TRAINING_ROWS else self.network.test_x)
-        return self._call("measure", rows, self.network, needs).totals
+        return self._call("measure", NO_CELLS, rows, needs).totals.copy()
 
 
 class Machine:
@@ -111,7 +137,7 @@ class Machine:
         self.scenario = scenario
         self.layout = scenario.layout
         self.eras = eras or Eras(scenario)
-        self.memory = new_memory(self.layout, len(scenario.data))
+        self.memory = new_memory(self.layout, np.arange(len(scenario.data)), len(scenario.data))
         self.done = 0
         self.is_settled = False  # whether the memory is exactly as update `done` left it
         # The next update depends on the totals, the weights, the optimiser's state and perhaps the deltas.
@@ -140,8 +166,13 @@ class Machine:
             era.set_parameters(self.memory.weight)
         # Where momentum is edited in later, it needs the deltas that plain updates do not keep.
         if self._keeps_deltas and era.network.can_fuse:
-            return era.network._replace(can_fuse=False)
+            return replace(era.network, can_fuse=False)
         return era.network
+
+    def rows_of(self, number: int) -> Integers:
+        """The rows of an update in the epoch that was last trained."""
+        place = (number - 1) % self.scenario.updates_per_epoch * self.scenario.batch
+        return self.memory.order[place : place + self.scenario.batch].copy()
 
     def survey(self, marks: Integers, every: int) -> tuple[Floats, Floats]:
         """Train through marks of one era. Gives the curve's points, and states at multiples of `every`."""

@@ -12,7 +12,7 @@ _MOST_NUMBERS_SHOWN = 4
 class Updates(Sequence[Update]):
     """Each is computed when it is asked for, so a slice of a million costs no memory."""
 
-    def __init__(self, fetch: Callable[[int], Update], numbers: range) -> None:
+    def __init__(self, fetch: Callable[[range], Iterator[Update]], numbers: range) -> None:
         self._fetch = fetch
         self.numbers = numbers
 
@@ -23,10 +23,11 @@ class Updates(Sequence[Update]):
     def __getitem__(self, place: int | slice) -> "Update | Updates":
         if isinstance(place, slice):
             return Updates(self._fetch, self.numbers[place])
-        return self._fetch(self.numbers[place])
+        number = self.numbers[place]
+        return next(self._fetch(range(number, number + 1)))
 
     def __iter__(self) -> Iterator[Update]:
-        return map(self._fetch, self.numbers)
+        return self._fetch(self.numbers)
 
     def __len__(self) -> int:
         return len(self.numbers)

@@ -18,7 +18,7 @@ from ..model.scenario import Scenario
 from .history import Checkpoints, Curve
 from .machine import Machine, Snapshot, needs_of, update_work
 from .selection import Updates
-from .update import Update
+from .update import NEEDS, Update
 
 # Called now and then with the update that the work has come to. It may raise to give the work up.
 Progress = Callable[[int], object]
@@ -26,6 +26,7 @@ Ending = Literal["finished", "until", "diverged"]
 
 SLICE_SECONDS = 0.02  # of work between two chances to show progress or to stop
 TABLE_CELLS = 500_000  # recorded at once, which bounds the memory
+_CELLS_AT_ONCE = 50_000  # of whole updates, which then stay in the cache
 
 # A stream's first part is short, so that it comes at once. Later ones grow.
 _FIRST_PART = 256
@@ -59,7 +60,10 @@ def _with_predecessors(marks: Integers) -> Integers:
 
 def _is_tame(state: Floats, bands: Floats) -> bool:
     """Whether a stretch stayed far from overflow. A band is running_mse, its lowest and its highest."""
-    return bool(np.abs(state[memory.TOTALS :]).max() < _TAME_STATE and bands[:, ::2].max() < _TAME_MSE)
+    values = state[memory.TOTALS :]
+    return bool(
+        values.min() > -_TAME_STATE and values.max() < _TAME_STATE and bands[:, ::2].max() < _TAME_MSE
+    )
 
 
 class Timeline:
@@ -87,7 +91,7 @@ class Timeline:
     def __getitem__(self, number: slice) -> Updates: ...
     def __getitem__(self, number: int | slice) -> Update | Updates:
         if isinstance(number, slice):
-            return Updates(self._update, range(self.reach(self._furthest_in(number)) + 1)[number])
+            return Updates(self._updates, range(self.reach(self._furthest_in(number)) + 1)[number])
         number = operator.index(number)
         wanted = number if number >= 0 else self.reach(self.last) + 1 + number
         if not 0 <= wanted <= self.last or self.reach(wanted) < wanted:
@@ -96,10 +100,10 @@ class Timeline:
 
     def __iter__(self) -> Iterator[Update]:
         number = 1
-        # Looking a little further ahead each time spares a survey for every update.
-        while number <= self.reached or number <= self.reach(number + min(number // 2, self._stride())):
-            yield self._update(number)
-            number += 1
+        # Looking further ahead each time spares a survey for every update, and gives the first at once.
+        while number <= (last := self.reach(number + min(number // 2, self._stride()))):
+            yield from self._updates(range(number, last + 1))
+            number = last + 1
 
     def __reversed__(self) -> Iterator[Update]:
         return map(self._update, range(len(self), 0, -1))
@@ -219,8 +223,7 @@ class Timeline:
             compiler.expect(min(number - self.reached, self._patience()) * update_work(self.scenario))
         while self.reached < min(number, self.last):
             with self._lock:
-                if self.reached < min(number, self.last):
-                    self._extend(min(number, self.last, self.reached + self._stride()))
+                self._go_towards(min(number, self.last))
             progress(self.reached)
         return min(number, self.last)
 
@@ -248,7 +251,16 @@ class Timeline:
         return self.scenario.updates_per_epoch if self.scenario.train.until else self.last
 
     def _stride(self) -> int:
-        return max(int(SLICE_SECONDS / compiler.seconds(update_work(self.scenario))), 1)
+        return max(int(SLICE_SECONDS / compiler.seconds(update_work(self.scenario), self.scenario.batch)), 1)
+
+    def _go_towards(self, goal: int) -> None:
+        """One slice of the way. The goal is likely to be fetched next, so the state before it is kept."""
+        to = min(goal, self.reached + self._stride())
+        keeps_state = self.reached < goal - 1 <= to and self._is_a_long_replay(self._checkpoints.spacing)
+        if self.reached < to:
+            self._extend(goal - 1 if keeps_state else to)
+        if keeps_state:
+            self._checkpoints.remember(self.reached, self._frontier.state)
 
     def _extend(self, to: int) -> None:
         """Move the frontier on, as far as `to` unless an edit or the end of the run comes first."""
@@ -345,3 +357,19 @@ class Timeline:
     def _update(self, number: int) -> Update:
         machine = self._machine_at(max(number - 1, 0))
         return Update.next_of(machine) if number else Update.start_of(machine)
+
+    def _updates(self, numbers: range) -> Iterator[Update]:
+        """Neighbours are recorded together, which spares a call of the kernel for each."""
+        while numbers:
+            if numbers.step == 1 and numbers[0] > 0:
+                updates = Update.several_of(
+                    self._machine_at(numbers[0] - 1), min(len(numbers), self._at_once())
+                )
+            else:
+                updates = [self._update(numbers[0])]
+            yield from updates
+            numbers = numbers[len(updates) :]
+
+    def _at_once(self) -> int:
+        work = update_work(self.scenario, NEEDS) + self.layout.size
+        return max(min(int(SLICE_SECONDS / compiler.seconds(work)), _CELLS_AT_ONCE // self.layout.size), 1)

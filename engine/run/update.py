@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..common.arrays import Floats, Integers, frozen_array, without_negative_zero
-from ..kernel.memory import AFTERWARDS, DELTAS, EPOCH, MEASURES, RATE, ROW_VALUES, UPDATE
+from ..kernel.memory import AFTERWARDS, DELTAS, EPOCH, MEASURES, RATE, ROW, ROW_VALUES, UPDATE
 from ..model.edits import Era
 from ..model.layout import PARAMETER, Layout, Parameter
 from ..model.own_units import classes_of, in_own_units, scaled_inputs, scaling_of
@@ -17,6 +17,7 @@ from .machine import NO_CELLS, Machine, Snapshot
 from .unchanged import FROZEN, MOVED, REASONS, ZERO_RATE, has_other_terms, row_codes, row_sections, settle
 
 MOST_CELLS = 2_000_000  # of a batch's rows, looked at in one go
+NEEDS = DELTAS | ROW_VALUES | AFTERWARDS  # of a whole update
 
 
 class UnknownName(KeyError):
@@ -55,17 +56,42 @@ class Update(Mapping[str, Any]):
         memory = machine.memory
         number = machine.done + 1
         era = machine.eras.following(machine.done)
-        network = machine.enter_era()
+        machine.enter_era()
         weights = frozen_array(memory.weight.copy())
         kept = (*layout.state, "delta") if era.scenario.train.keeps_deltas else layout.state
         previous = {kind: frozen_array(getattr(memory, kind).copy()) for kind in kept}
         row_cells = layout.row_cells
-        line = machine.record(np.array([number]), DELTAS | ROW_VALUES | AFTERWARDS, row_cells, NO_CELLS)[0]
+        line = machine.record(np.array([number]), NEEDS, row_cells, NO_CELLS)[0]
         cells = frozen_array(np.concatenate([memory.cells[: layout.first_row_cell], line[0]]))
-        place = (number - 1) % machine.scenario.updates_per_epoch * network.batch
-        return Update(
-            number, era, cells, weights, previous, memory.order[place : place + network.batch].copy()
-        )
+        return Update(number, era, cells, weights, previous, machine.rows_of(number))
+
+    @staticmethod
+    def several_of(machine: Machine, most: int) -> list["Update"]:
+        """The next updates. They are fewer where an edit, or a new order of batches, comes first."""
+        update = Update.next_of(machine)
+        scenario = machine.scenario
+        last = machine.eras.last_of(update.number - 1, update.number + most - 1)
+        if scenario.batch > 1 and scenario.train.order == "shuffled":
+            last = min(last, update["epoch"] * scenario.updates_per_epoch)
+        updates = [update]
+        if last == update.number:
+            return updates
+        layout = machine.layout
+        numbers = np.arange(update.number + 1, last + 1)
+        row_table, table = machine.record(numbers, NEEDS, layout.row_cells, np.arange(layout.first_row_cell))
+        if scenario.batch == 1:
+            rows = list(row_table[:, ROW, None].astype(np.int64) - 1)
+        else:
+            rows = [machine.rows_of(number) for number in numbers.tolist()]
+        weights = layout.sections["weight"]
+        kept = [(kind, layout.sections[kind]) for kind in update.previous]
+        for line, own_rows in zip(np.hstack([table, row_table]), rows, strict=True):
+            cells = line.copy()  # a view would keep the whole table alive
+            cells.setflags(False)
+            previous = {kind: update.cells[section] for kind, section in kept}
+            update = Update(update.number + 1, update.era, cells, update.cells[weights], previous, own_rows)
+            updates.append(update)
+        return updates
 
     def __getitem__(self, name: str) -> Any:
         if name == "unchanged" and self.number:
@@ -192,7 +218,7 @@ class Update(Mapping[str, Any]):
         rows = self.rows[place : place + 1]
         row_cells = self.layout.row_cells
         cells[row_cells] = self.before.inspect(rows, row_cells)[0]
-        cells[self.layout.sections["prediction"]] = self.after.section("prediction", rows)[0]
+        cells[self.layout.sections["prediction"]] = self.after.outputs_of(rows)[0]
         shared = (self.weights_before, self.previous, self.rows, self._measured)
         return Update(self.number, self.era, frozen_array(cells), *shared)
 

@@ -1,4 +1,4 @@
-"""The compiler's cache, and calls into machine code that take long."""
+"""How the kernel's machine code is built, kept and called."""
 
 import os
 import subprocess
@@ -12,48 +12,76 @@ from helpers import neuron
 from deltastep.engine import Timeline, load
 from deltastep.engine.common.waiting import watched
 from deltastep.engine.kernel import compiler
+from deltastep.engine.kernel.native import building, cache, processor
 
-# A small function stands in for the kernel, which takes seconds to compile.
-PROGRAM = """
-import sys, numba
-from deltastep.engine.kernel import cache
-
-def double(x):
-    return 2 * x
-
-if "full" in sys.argv:
-    def refuse(*_):
-        raise OSError(28, "No space left on device")
-    numba.core.caching.IndexDataCacheFile.save = refuse
-entry = cache.compiled(lambda: numba.njit(double), (numba.int64,), "double", sys.argv[1])
-print(entry(21), "loaded" if entry.stats.cache_hits else "compiled")
-"""
+CODE = b"any bytes\0stand in for machine code" * 10
 
 
-def run(folder, *arguments):
-    program = folder / "program.py"
-    if not program.exists():
-        program.write_text(PROGRAM, "utf-8")
-    done = subprocess.run([sys.executable, program, *arguments], capture_output=True, text=True)
-    return done.stdout.strip() + done.stderr
+@pytest.fixture
+def cache_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    return tmp_path / "cache"
 
 
-def flip_a_byte(content):
-    middle = len(content) // 4
-    return content[:middle] + bytes([content[middle] ^ 255]) + content[middle + 1 :]
+@pytest.mark.parametrize("damage", [lambda _: b"", lambda old: old[:100], lambda old: old[:-1] + b"?"])
+def test_a_damaged_cache_is_passed_over_and_heals(cache_folder, damage):
+    cache.write(CODE)
+    (path,) = cache_folder.iterdir()
+    path.write_bytes(damage(path.read_bytes()))
+    assert cache.read() is None
+    cache.write(CODE)
+    assert cache.read() == CODE
 
 
-def test_a_damaged_or_stale_cache_heals_in_silence(folder):
-    assert run(folder, "v1") == "42 compiled"
-    for ending, damage in [("nbi", lambda _: b""), ("nbc", lambda old: old[:100]), ("nbc", flip_a_byte)]:
-        (path,) = folder.glob(f"__pycache__/*.{ending}")
-        path.write_bytes(damage(path.read_bytes()))
-        assert run(folder, "v1") == "42 compiled"
-    assert [run(folder, "v1"), run(folder, "v2")] == ["42 loaded", "42 compiled"]
+@pytest.mark.parametrize(
+    ("owner", "name", "other"),
+    [
+        (cache, "_sources", lambda: b"edited"),
+        (cache.llvmlite, "__version__", "0.1"),
+        (processor, "description", lambda: "another processor"),
+    ],
+)
+def test_code_from_other_sources_tools_or_processors_is_not_used(
+    cache_folder, monkeypatch, owner, name, other
+):
+    cache.write(CODE)
+    assert cache.read() == CODE
+    monkeypatch.setattr(owner, name, other)
+    assert cache.read() is None
 
 
-def test_a_cache_that_cannot_be_written_is_left_out(folder):
-    assert run(folder, "v1", "full") == "42 compiled"
+def test_a_cache_that_cannot_be_written_is_left_out(cache_folder):
+    cache_folder.write_text("a file, where the folder should be", "utf-8")
+    cache.write(CODE)
+    assert cache.read() is None
+
+
+def test_a_package_that_cannot_be_written_to_uses_the_users_cache(tmp_path, monkeypatch):
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    (tmp_path / "__pycache__").write_text("a file, where the folder should be", "utf-8")
+    monkeypatch.setattr(cache, "KERNEL", tmp_path)
+    monkeypatch.setattr(cache, "_sources", lambda: b"")
+    monkeypatch.setattr(cache.platformdirs, "user_cache_path", lambda name: tmp_path / name)
+    cache.write(CODE)
+    assert cache.read() == CODE
+    assert len(list((tmp_path / "deltastep").iterdir())) == 1
+
+
+def test_a_failed_build_gives_its_cause():
+    with pytest.warns(RuntimeWarning, match="training is slower.*No module named"):
+        assert building.output_of("missing", 1) is None
+
+
+def test_a_long_run_does_not_import_numba():
+    program = (
+        "import sys, deltastep.engine as e; from deltastep.engine.kernel import compiler; "
+        "e.Timeline(e.load('mazur', ['train.epochs=1e5']))[-1]; "
+        "print(bool(compiler._compiled), 'numba' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True).stdout.split() == [
+        b"True",
+        b"False",
+    ]
 
 
 def test_without_numba_the_kernel_runs_as_python():
@@ -62,10 +90,10 @@ def test_without_numba_the_kernel_runs_as_python():
     assert (done.returncode, done.stderr) == (0, b"")
 
 
-def test_the_background_compiler_ends_with_its_parent():
+def test_the_builder_ends_with_its_parent():
     program = (
-        "import time; from deltastep.engine.kernel import compiler; "
-        "compiler._load = lambda: time.sleep(600); compiler.load_for_the_parent()"
+        "import time; from deltastep.engine.kernel.native import translating; "
+        "translating.kernel_text = lambda _: time.sleep(600); translating.serve(1)"
     )
     with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE) as child:
         child.stdin.close()

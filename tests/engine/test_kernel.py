@@ -131,8 +131,9 @@ def test_default_weights_are_glorot_uniform():
 def test_stepping_needs_no_compiler_and_the_engine_no_screen():
     program = (
         "import sys, pkgutil, importlib, deltastep.engine as e\n"
-        "[importlib.import_module(m.name) for m in pkgutil.walk_packages(e.__path__, 'deltastep.engine.')]\n"
+        "names = [m.name for m in pkgutil.walk_packages(e.__path__, 'deltastep.engine.')]\n"
+        "[importlib.import_module(n) for n in names if '.native.' not in n and '.tuned.' not in n]\n"
         "e.Timeline(e.load('mazur'))[3]['mse']\n"
-        "print([name for name in ('numba', 'textual', 'rich') if name in sys.modules])"
+        "print([name for name in ('llvmlite', 'numba', 'textual', 'rich') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[]\n"

@@ -1,0 +1,99 @@
+"""batched training through Python, history kept, against the fastest of JAX, PyTorch and NumPy"""
+
+import time
+from contextlib import suppress
+from itertools import pairwise, product
+from statistics import geometric_mean
+
+import numpy as np
+
+from deltastep.engine import Timeline, from_arrays
+
+from .batch_peers import PEERS, Job
+from .tools import name_of, report, seconds
+
+# A shape, a batch and a number of rows.
+TUNED = [
+    ((4, 8, 3), 16, 1024),
+    ((4, 8, 3), 128, 1024),
+    ((20, 32, 16, 4), 32, 1024),
+    ((64, 64, 10), 32, 1024),
+    ((64, 64, 10), 1024, 1024),
+    ((784, 30, 10), 10, 2000),
+    ((784, 128, 10), 64, 2048),
+    ((784, 256, 128, 10), 128, 2048),
+]
+HELD_BACK = [
+    ((7, 5, 3), 8, 208),
+    ((13, 20, 3), 178, 178),
+    ((30, 50, 50, 2), 25, 550),
+    ((11, 100, 6), 200, 1600),
+    ((117, 24, 12, 2), 48, 4800),
+    ((256, 70, 26), 100, 3000),
+    ((400, 25, 10), 5000, 5000),
+    ((300, 200, 100, 5), 20, 1000),
+]
+RATES = {"sgd": 0.01, "adam": 0.001}
+SECONDS = 0.4  # for each timed run
+SETTLING_SECONDS = 0.3  # a library's idle threads spin for a while, and would slow the next
+
+
+def job_of(shape, batch: int, rows: int, optimizer: str) -> Job:
+    random = np.random.RandomState(0)
+    parameters = []
+    for inputs, units in pairwise(shape):
+        parameters += [random.normal(0, inputs**-0.5, (inputs, units)), np.zeros(units)]
+    x = random.normal(size=(rows // batch, batch, shape[0]))
+    targets = np.eye(shape[-1])[random.randint(shape[-1], size=x.shape[:2])]
+    return Job(parameters, x, targets, optimizer, RATES[optimizer])
+
+
+def scenario_of(job: Job, epochs: int):
+    activations = ["relu"] * (len(job.parameters) // 2 - 1) + ["softmax"]
+    settings = {"rate": job.rate, "optimizer": job.optimizer, "batch": job.x.shape[1], "epochs": epochs}
+    x, targets = np.vstack(job.x), np.vstack(job.targets)
+    return from_arrays(job.parameters, activations, x, targets, loss="cross_entropy", **settings)
+
+
+def in_deltastep(job: Job):
+    scenarios = {}
+
+    def train(epochs):
+        if epochs not in scenarios:
+            scenarios[epochs] = scenario_of(job, epochs)
+        return Timeline(scenarios[epochs])[-1].weights[0].T
+
+    return train
+
+
+def seconds_an_epoch(train) -> float:
+    """The quickest of three runs, so that compiling and loading are left out."""
+    time.sleep(SETTLING_SECONDS)
+    epochs = 1
+    while (took := seconds(lambda epochs=epochs: train(epochs), 2)) < SECONDS / 4:
+        epochs *= 4
+    epochs = max(round(epochs * SECONDS / took), 1)
+    return seconds(lambda: train(epochs), 3) / epochs
+
+
+def compare(shape, batch: int, rows: int, optimizer: str) -> float:
+    job = job_of(shape, batch, rows, optimizer)
+    ours = in_deltastep(job)
+    theirs = {}
+    for name, peer in PEERS.items():
+        with suppress(ImportError):
+            train = peer(job)
+            assert np.allclose(train(1), ours(1), rtol=0, atol=1e-8), f"{name} trains something else"
+            theirs[name] = seconds_an_epoch(train)
+    took = seconds_an_epoch(ours)
+    fastest = min(theirs, key=theirs.get)
+    ratio = theirs[fastest] / took
+    figure = f"{ratio:.2f}x {fastest} ({took / rows * 1e9:,.0f} ns a row)"
+    report(f"{name_of(shape)}, batch {batch:,}, {optimizer}", figure, "1x")
+    return ratio
+
+
+def run(_) -> None:
+    for title, cases in (("tuned on", TUNED), ("held back", HELD_BACK)):
+        ratios = [compare(*case, optimizer) for case, optimizer in product(cases, RATES)]
+        report(f"geometric mean of the cases {title}", f"{geometric_mean(ratios):.2f}x", "2x")

@@ -1,0 +1,21 @@
+"""The functions that are called from outside the kernel. Each takes the network and a memory first."""
+
+from collections.abc import Callable
+from typing import Any
+
+from .measures import measure
+from .memory import Memory, Network
+from .recording import inspect, record, survey
+
+
+def help_out(network: Network, memory: Memory) -> None:
+    """Another thread calls this to lend its core to a call. As Python, there is nothing to share."""
+
+
+ENTRIES: dict[str, Callable[..., Any]] = {
+    "survey": survey,
+    "record": record,
+    "inspect": inspect,
+    "measure": measure,
+    "help_out": help_out,
+}

@@ -1,0 +1,1 @@
+"""How the kernel becomes machine code, and how that is kept, loaded and called. Nothing here is maths."""

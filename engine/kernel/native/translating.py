@@ -1,0 +1,110 @@
+"""The kernel's Python to LLVM's text. It runs in a process of its own, the only one to import Numba.
+
+Numba translates each function apart, with the types of its annotations, on all cores. By itself, it would
+also optimise each function again inside every caller, and take several times as long.
+"""
+
+import inspect
+import multiprocessing
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import Any, get_type_hints
+
+import numba
+from llvmlite import binding as llvm
+from numba.core import cgutils
+
+from ..entries import ENTRIES
+from ..tuned.replacements import REPLACEMENTS
+from . import pointers
+from .linking import symbol_of
+from .optimising import machine_code
+
+Function = Callable[..., Any]
+
+_OPTIONS = {
+    "error_model": "numpy",  # dividing by zero gives infinity
+    "_nrt": False,  # nothing is allocated, so no references are counted
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
+
+
+def _callees(function: Function) -> Iterator[Function]:
+    for name in function.__code__.co_names:
+        known = function.__globals__.get(name)
+        if inspect.isfunction(known) and known not in pointers.INSTRUCTIONS:
+            yield known
+
+
+def _signature(function: Function) -> Any:
+    kinds = get_type_hints(function)
+    return pointers.type_of(kinds.pop("return"))(*map(pointers.type_of, kinds.values()))
+
+
+@cache
+def _functions() -> list[Function]:
+    """All that the entries call. Numba is told to call each by its symbol."""
+    pointers.register()
+    found = list(ENTRIES.values())
+    for function in found:
+        for callee in _callees(REPLACEMENTS.get(function, function)):
+            if callee not in found:
+                found.append(callee)
+        pointers.define(function, _signature(function), partial(_call, function))
+        # Numba wants an address, though its own machine code is never run.
+        llvm.add_symbol(symbol_of(function), 1)
+    return found
+
+
+def _call(function: Function, context: Any, code: Any, arguments: list[Any]) -> Any:
+    """The kernel raises nothing, so the call's status is not looked at."""
+    signature = _signature(function)
+    gives, takes = signature.return_type, signature.args
+    kind = context.call_conv.get_function_type(gives, takes)
+    callee = cgutils.get_or_insert_function(code.module, kind, symbol_of(function))
+    _, result = context.call_conv.call_function(code, callee, gives, takes, arguments)
+    return result
+
+
+def _translated(number: int) -> str:
+    function = _functions()[number]
+    signature = _signature(function)
+    translation = numba.njit(signature, **_OPTIONS)(REPLACEMENTS.get(function, function))
+    numbas_symbol = translation.overloads[signature.args].fndesc.mangled_name
+    return str(
+        translation.inspect_llvm(signature.args).replace(f"@{numbas_symbol}", f"@{symbol_of(function)}")
+    )
+
+
+def kernel_text(cores: int) -> str:
+    with multiprocessing.Pool(cores) as pool:
+        first, *others = pool.map(_translated, range(len(_functions())), chunksize=1)
+    module = llvm.parse_assembly(first)
+    for text in others:
+        module.link_in(llvm.parse_assembly(text))
+    return str(module)
+
+
+def serve(cores: int) -> None:
+    """Writes the text, a zero byte and the machine code.
+
+    However the parent ends, its end of the pipe closes, and then this process ends too.
+    """
+    parent = os.dup(0)
+    # On Windows, a thread that waits on standard input would hold up the loading of libraries.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def follow() -> None:
+        os.read(parent, 1)
+        os._exit(0)
+
+    threading.Thread(target=follow, daemon=True).start()
+    text = kernel_text(cores)
+    code = machine_code(text, [symbol_of(entry) for entry in ENTRIES.values()])
+    sys.stdout.buffer.write(text.encode() + b"\0" + code)
+    sys.stdout.flush()
+    os._exit(0)  # tidying up would take a good part of a second
