@@ -1,6 +1,5 @@
 """Runs the kernel as Python until machine code pays. Both ways give the same bits."""
 
-import math
 import os
 import threading
 import time
@@ -20,7 +19,6 @@ __all__ = ["NODE_WORK", "call", "cores", "expect", "load", "load_in_background",
 
 # Seconds for one unit of work: one weight on one row, with a fixed part for each row.
 PYTHON_PACE, COMPILED_PACE = 2.0e-7, 5e-10
-BEST_BATCH_GAIN = 4  # on that pace, from taking many rows at a time
 NODE_WORK = 8  # a unit costs about as much as this many weights
 
 # Seconds of work as Python, from which the machine code is read from its cache, and from which it is built.
@@ -28,7 +26,7 @@ WORTH_LOADING = 0.05
 WORTH_BUILDING = 0.5
 LONGEST_AS_PYTHON = 5.0  # one call that would take longer waits for code that is on its way
 WORTH_HELP = 0.001  # seconds, from which a call is lent idle cores
-LONG_CALL = 0.1  # seconds, from which a call reports its progress and can be stopped
+LONG_CALL = 0.3  # seconds, from which a call reports its progress and can be stopped
 
 _compiled: dict[str, Callable[..., Any]] = {}
 _lock = threading.Lock()
@@ -38,11 +36,9 @@ _has_read_the_cache = False
 _has_built = False
 
 
-def seconds(work: float, batch: int = 1) -> float:
-    """A rough time for this much work, as the kernel would run now."""
-    if not _compiled:
-        return work * PYTHON_PACE
-    return work * COMPILED_PACE / min(math.sqrt(batch), BEST_BATCH_GAIN)
+def seconds(work: float) -> float:
+    """A rough time for this much work, as the kernel would run now. Batches can be many times quicker."""
+    return work * (COMPILED_PACE if _compiled else PYTHON_PACE)
 
 
 def expect(work: float) -> None:

@@ -142,6 +142,8 @@ class Memory:
 
 # These may share items with another array, or change at any time. The compiler may assume that no others do.
 OVERLAPPING = ("cells", "lines", "watch", "board")
+# The fields of Network that `native/tailoring.py` may make constants of.
+SHAPE = ("layers", "loss", "batch", "can_fuse")
 
 
 def sections(weights: int, nodes: int, outputs: int, state: Collection[str]) -> dict[str, slice]:

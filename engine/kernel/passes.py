@@ -18,10 +18,10 @@ from .losses import output_signals
 from .memory import Layer, Memory, Network, output_layer, weight_at
 
 
-def take_row(memory: Memory, line: int, x: Floats, targets: Floats, row: int) -> None:
-    for node in range(x.shape[1]):
+def take_row(network: Network, memory: Memory, line: int, x: Floats, targets: Floats, row: int) -> None:
+    for node in range(network.layers[0].first_unit - 1):
         memory.out[line, node] = x[row, node]
-    for output in range(targets.shape[1]):
+    for output in range(output_layer(network).units):
         memory.target[line, output] = targets[row, output]
 
 

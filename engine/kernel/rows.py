@@ -26,7 +26,7 @@ def fill_lines(
     targets = network.test_targets if source == TEST else network.targets
     for line in range(first, end):
         row = memory.order[place + line] if source == IN_ORDER else place + line
-        take_row(memory, line, x, targets, row)
+        take_row(network, memory, line, x, targets, row)
     forward(network, memory, first, end)
     if goes_back:
         backward(network, memory, first, end)

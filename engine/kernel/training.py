@@ -58,7 +58,7 @@ def finish_gradients(network: Network, memory: Memory, span: Span, size: int) ->
 
 def fused_update(network: Network, memory: Memory, row: int) -> float:
     """The same for one row and plain gradient descent, with no gradient stored. Returns its Σ error²."""
-    take_row(memory, 0, network.x, network.targets, row)
+    take_row(network, memory, 0, network.x, network.targets, row)
     forward(network, memory, 0, 1)
     backward(network, memory, 0, 1)
     rate = network.settings.rate * (1.0 - network.settings.dampening)

@@ -2,6 +2,7 @@
 
 import operator
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal, overload
@@ -26,6 +27,8 @@ Ending = Literal["finished", "until", "diverged"]
 
 SLICE_SECONDS = 0.02  # of work between two chances to show progress or to stop
 TABLE_CELLS = 500_000  # recorded at once, which bounds the memory
+_MOST_STRETCH = 12.0  # of a slice, where the work proves quicker than reckoned
+_SLICES_AHEAD = 50  # checkpoints are spaced for this much of the way to come
 _CELLS_AT_ONCE = 50_000  # of whole updates, which then stay in the cache
 
 # A stream's first part is short, so that it comes at once. Later ones grow.
@@ -81,6 +84,7 @@ class Timeline:
         self._checkpoints = Checkpoints(self._frontier.state.copy())
         self._lock = threading.Lock()
         self._local = threading.local()
+        self._stretch = 1.0
         self.reached = 0
         self.last = scenario.planned_updates  # as far as is known: a run may turn out to end sooner
         self.ending: Ending = "finished"
@@ -251,14 +255,24 @@ class Timeline:
         return self.scenario.updates_per_epoch if self.scenario.train.until else self.last
 
     def _stride(self) -> int:
-        return max(int(SLICE_SECONDS / compiler.seconds(update_work(self.scenario), self.scenario.batch)), 1)
+        """How many updates make a slice."""
+        return max(int(SLICE_SECONDS * self._stretch / compiler.seconds(update_work(self.scenario))), 1)
 
     def _go_towards(self, goal: int) -> None:
         """One slice of the way. The goal is likely to be fetched next, so the state before it is kept."""
-        to = min(goal, self.reached + self._stride())
-        keeps_state = self.reached < goal - 1 <= to and self._is_a_long_replay(self._checkpoints.spacing)
-        if self.reached < to:
-            self._extend(goal - 1 if keeps_state else to)
+        stride = self._stride()
+        done = self.reached
+        to = min(goal, done + stride)
+        if done >= to:  # another thread has got there
+            return
+        sure_way = min(_SLICES_AHEAD * stride, self._patience())
+        self._checkpoints.make_room(max(min(goal, done + sure_way), to))
+        keeps_state = done < goal - 1 <= to and self._is_a_long_replay(self._checkpoints.spacing)
+        started = time.perf_counter()
+        self._extend(goal - 1 if keeps_state else to)
+        if self.reached == done + stride:
+            stretch = self._stretch * SLICE_SECONDS / (time.perf_counter() - started)
+            self._stretch = min(max(stretch, 1.0), _MOST_STRETCH)
         if keeps_state:
             self._checkpoints.remember(self.reached, self._frontier.state)
 
@@ -274,7 +288,6 @@ class Timeline:
         if met := self._until_met(done, to):
             to = last = met
             ending = "until"
-        checkpoints.make_room(to)
         kept = _multiples(checkpoints.spacing, done, to)
         marks = np.unique(np.concatenate([Curve.marks(done, to), kept, [to]]))
         try:

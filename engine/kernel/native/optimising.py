@@ -1,5 +1,6 @@
 """LLVM's text to machine code. It has a process of its own, as LLVM's options hold for a whole process."""
 
+import re
 import sys
 from collections.abc import Collection
 
@@ -9,17 +10,24 @@ from . import processor
 
 # All others are written out where they are called. These are large, or called from several places.
 CALLED = {
-    *("train", "fill_lines", "learn", "descend", "put_through", "share", "do_part", "shuffle"),
-    *("multiply", "nets_by_product", "signals_by_product"),
+    *("train", "fill_lines", "learn", "descend", "put_through", "share", "do_part", "shuffle", "multiply"),
     *("row_loss", "summed_loss", "evaluate", "note_row", "copy_cells"),
     *("softplus", "softplus_slope", "elu", "elu_slope", "gelu", "gelu_slope"),
 }
-# Where the network is a constant, short loops are written out in full: over the layers, then inside them.
-UNROLLING = ("-unroll-threshold=5000", "-unroll-threshold-aggressive=5000", "-unroll-full-max-count=10")
-UNROLLING_ROUNDS = 2
+# Unrolling loops of unknown length takes long, and most layers are too narrow to gain by it.
+FOR_ANY_NETWORK = ("-force-vector-interleave=1", "-unroll-runtime=false")
+# Where the shape is a constant, short loops are written out in full: over the layers, then inside them.
+FOR_ONE_SHAPE = (
+    "-vectorizer-min-trip-count=1",
+    "-unroll-threshold=5000",
+    "-unroll-threshold-aggressive=5000",
+    "-unroll-full-max-count=9",
+)
 
 
-def machine_code(text: str, entries: Collection[str], rounds: int = 1) -> bytes:
+def machine_code(text: str, entries: Collection[str], options: Collection[str], rounds: int = 1) -> bytes:
+    for option in options:
+        llvm.set_option("", option)
     module = llvm.parse_assembly(text)
     for function in module.functions:
         if not function.is_declaration and function.name not in entries:
@@ -27,16 +35,21 @@ def machine_code(text: str, entries: Collection[str], rounds: int = 1) -> bytes:
             is_called = function.name.partition(".")[2] in CALLED
             function.add_function_attribute("noinline" if is_called else "alwaysinline")
     machine = processor.target_machine()
-    options = llvm.create_pipeline_tuning_options(speed_level=3)
-    options.slp_vectorization = True
+    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+    tuning.slp_vectorization = True
     for _ in range(rounds):
-        passes = llvm.create_pass_builder(machine, options)
+        passes = llvm.create_pass_builder(machine, tuning)
         passes.getModulePassManager().run(module, passes)
     return bytes(machine.emit_object(module))
 
 
-def serve(entry: str) -> None:
-    """From standard input to standard output."""
-    for option in UNROLLING:
-        llvm.set_option("", option)
-    sys.stdout.buffer.write(machine_code(sys.stdin.buffer.read().decode(), [entry], UNROLLING_ROUNDS))
+def with_shape(text: str, words: str = "%words") -> str:
+    """Defines where the kernel reads a network's SHAPE from. By default, that is the network itself."""
+    definition = f"define ptr @shape_of(ptr %words) {{ ret ptr {words} }}"
+    return re.sub(r"declare .*@shape_of\(.*", definition, text)
+
+
+def serve(entries: list[str]) -> None:
+    """Code for one shape, from standard input to standard output."""
+    text = sys.stdin.buffer.read().decode()
+    sys.stdout.buffer.write(machine_code(text, entries, [*FOR_ANY_NETWORK, *FOR_ONE_SHAPE], rounds=2))

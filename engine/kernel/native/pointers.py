@@ -24,7 +24,7 @@ from numba.extending import (
     type_callable,
 )
 
-from ..memory import OVERLAPPING
+from ..memory import OVERLAPPING, SHAPE, Network
 from .words import ADDRESS, COLUMNS, ITEMS, LENGTH, STEP, fields_of, is_sequence, place_of
 
 WORD = ir.IntType(64)
@@ -99,6 +99,8 @@ class _Shape(AttributeTemplate):  # type: ignore[misc]
 def _field(_: Any, code: Any, record: Record, words: Any, name: str) -> Any:
     kind = fields_of(record.kind)[name]
     place = place_of(record.kind, name)
+    if record.kind is Network and name in SHAPE:
+        words = code.call(declared(code, "shape_of", words.type, [words]), [words])
     if kind is bool:
         return code.icmp_signed("!=", word(code, words, place), WORD(0))
     if kind in (int, float):

@@ -10,6 +10,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 from typing import Any, get_type_hints
 
@@ -21,10 +22,11 @@ from ..entries import ENTRIES
 from ..tuned.replacements import REPLACEMENTS
 from . import pointers
 from .linking import symbol_of
-from .optimising import machine_code
+from .optimising import FOR_ANY_NETWORK, machine_code, with_shape
 
 Function = Callable[..., Any]
 
+MOST_WORKERS = 6  # each takes 100 MB, and a while to start
 _OPTIONS = {
     "error_model": "numpy",  # dividing by zero gives infinity
     "_nrt": False,  # nothing is allocated, so no references are counted
@@ -55,8 +57,9 @@ def _functions() -> list[Function]:
             if callee not in found:
                 found.append(callee)
         pointers.define(function, _signature(function), partial(_call, function))
-        # Numba wants an address, though its own machine code is never run.
-        llvm.add_symbol(symbol_of(function), 1)
+    # Numba wants an address for each, though its own machine code is never run.
+    for symbol in [*map(symbol_of, found), "shape_of"]:
+        llvm.add_symbol(symbol, 1)
     return found
 
 
@@ -80,9 +83,23 @@ def _translated(number: int) -> str:
     )
 
 
+def _end_after(wait: Callable[[], object]) -> None:
+    def follow() -> None:
+        wait()
+        os._exit(0)
+
+    threading.Thread(target=follow, daemon=True).start()
+
+
+def _end_with_the_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        _end_after(parent.join)
+
+
 def kernel_text(cores: int) -> str:
-    with multiprocessing.Pool(cores) as pool:
-        first, *others = pool.map(_translated, range(len(_functions())), chunksize=1)
+    numbers = range(len(_functions()))
+    with ProcessPoolExecutor(min(cores, MOST_WORKERS), initializer=_end_with_the_parent) as pool:
+        first, *others = pool.map(_translated, numbers)
     module = llvm.parse_assembly(first)
     for text in others:
         module.link_in(llvm.parse_assembly(text))
@@ -97,14 +114,9 @@ def serve(cores: int) -> None:
     parent = os.dup(0)
     # On Windows, a thread that waits on standard input would hold up the loading of libraries.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-
-    def follow() -> None:
-        os.read(parent, 1)
-        os._exit(0)
-
-    threading.Thread(target=follow, daemon=True).start()
+    _end_after(lambda: os.read(parent, 1))
     text = kernel_text(cores)
-    code = machine_code(text, [symbol_of(entry) for entry in ENTRIES.values()])
+    code = machine_code(with_shape(text), [symbol_of(entry) for entry in ENTRIES.values()], FOR_ANY_NETWORK)
     sys.stdout.buffer.write(text.encode() + b"\0" + code)
     sys.stdout.flush()
     os._exit(0)  # tidying up would take a good part of a second

@@ -3,6 +3,9 @@
 net  = out @ W          back = signal @ Wᵀ          Σ signal × input = outᵀ @ signal
 """
 
+# Some branches look alike. In each the compiler knows the activation, and so can vectorise the loop.
+# ruff: noqa: SIM114
+
 from ..activations import LINEAR, RELU, SIGMOID, SOFTMAX, TANH, output_of
 from ..memory import Layer, Memory, weight_at
 from ..passes import pass_back
@@ -33,8 +36,13 @@ def nets_by_product(memory: Memory, layer: Layer, first: int, end: int) -> None:
     inputs = (address_of(memory.out, first, layer.first_input), step, 1)
     weights = (address_of(memory.weight, 0, layer.first_weight), layer.units, 1)
     multiply(nets, inputs, weights, end - first, layer.units, layer.first_unit - layer.first_input, False)
-    # In each branch the compiler knows the activation, and so can vectorise the loop.
-    if layer.activation == RELU or layer.activation == LINEAR or layer.activation != SOFTMAX:
+    if layer.activation == RELU:
+        outputs(memory, layer, first, end)
+    elif layer.activation == LINEAR:
+        outputs(memory, layer, first, end)
+    elif layer.activation == SIGMOID:
+        outputs(memory, layer, first, end)
+    elif layer.activation != SOFTMAX:
         outputs(memory, layer, first, end)
 
 
@@ -50,7 +58,11 @@ def signals_by_product(memory: Memory, layer: Layer, above: Layer, first: int, e
     signals = (address_of(memory.signal, first, above.first_unit), step, 1)
     turned_weights = (address_of(memory.weight, 0, above.first_weight), 1, above.units)
     multiply(backs, signals, turned_weights, end - first, layer.units, above.units, False)
-    if layer.activation == RELU or layer.activation == SIGMOID or layer.activation == TANH:
+    if layer.activation == RELU:
+        signals_of(memory, layer, first, end)
+    elif layer.activation == SIGMOID:
+        signals_of(memory, layer, first, end)
+    elif layer.activation == TANH:
         signals_of(memory, layer, first, end)
     else:
         signals_of(memory, layer, first, end)
