@@ -153,16 +153,23 @@ def highest(table: Floats, line: int, layer: Layer) -> int:
     return best
 
 
-def softmax(memory: Memory, layer: Layer, line: int) -> None:
-    """out = exp(net) / Σ exp(net). Taking the highest net from each changes nothing, and avoids overflow."""
-    first = layer.first_unit
-    top = memory.net[line, highest(memory.net, line, layer)]
-    total = 0.0
-    for node in range(first, first + layer.units):
-        memory.out[line, node] = exp(layer.gain * (memory.net[line, node] - top))
-        total += memory.out[line, node]
-    for node in range(first, first + layer.units):
-        memory.out[line, node] /= total
+def softmax(memory: Memory, layer: Layer, first: int, end: int) -> None:
+    """out = exp(net) / Σ exp(net), on each of these lines."""
+    for line in range(first, end):
+        exponentials(memory, layer, line)
+    for line in range(first, end):
+        total = 0.0
+        for node in range(layer.first_unit, layer.first_unit + layer.units):
+            total += memory.out[line, node]
+        for node in range(layer.first_unit, layer.first_unit + layer.units):
+            memory.out[line, node] /= total
+
+
+def exponentials(memory: Memory, layer: Layer, line: int) -> None:
+    """Taking the highest net from each changes no share, and avoids overflow."""
+    top_net = memory.net[line, highest(memory.net, line, layer)]
+    for node in range(layer.first_unit, layer.first_unit + layer.units):
+        memory.out[line, node] = exp(layer.gain * (memory.net[line, node] - top_net))
 
 
 def activate(activation: int, net: float, fires_at_zero: bool) -> float:

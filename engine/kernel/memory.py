@@ -109,7 +109,7 @@ class Network:
     shuffle_key: int  # negative for the fixed order
     class_cut: float  # an output above this stands for "yes"
     one_of_many: bool  # the highest output names the class
-    can_fuse: bool  # one row an update, and each delta is just a constant times that row's gradient
+    can_fuse: bool  # each delta is just a constant times the gradient
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,8 +31,7 @@ def forward(network: Network, memory: Memory, first: int, end: int) -> None:
         layer = network.layers[number]
         nets_and_outputs(memory, layer, first, end)
         if layer.activation == SOFTMAX:
-            for line in range(first, end):
-                softmax(memory, layer, line)
+            softmax(memory, layer, first, end)
 
 
 def nets_and_outputs(memory: Memory, layer: Layer, first: int, end: int) -> None:
@@ -111,6 +110,22 @@ def share_bias_gradient(memory: Memory, layer: Layer) -> None:
         total += memory.grad[at]
     for at in range(first, first + layer.units):
         memory.grad[at] = total
+
+
+def add_up_and_step(
+    memory: Memory,
+    layer: Layer,
+    first_node: int,
+    end_node: int,
+    lines: int,
+    goes_on: bool,
+    rate: float,
+    divisor: int,
+) -> None:
+    """w += rate × Σ signal × input, with the batch's last rows. Nothing of use is left in `grad`."""
+    add_up(memory, layer, first_node, end_node, lines, goes_on)
+    for at in range(weight_at(layer, first_node, 0), weight_at(layer, end_node, 0)):
+        memory.weight[at] += rate * (memory.grad[at] / divisor)
 
 
 def step_at_once(memory: Memory, layer: Layer, rate: float) -> None:

@@ -3,11 +3,26 @@
 from .memory import HIGHEST, IN_ORDER, LOWEST, RUNNING_MSE, SQUARES, Memory, Network, Span, is_stopped
 from .optimizers import add_penalties, descend, scheduled_rate
 from .order import locate, shuffle
-from .passes import add_up, backward, forward, share_bias_gradient, step_at_once, sums_to_gradients, take_row
+from .passes import (
+    add_up,
+    add_up_and_step,
+    backward,
+    forward,
+    share_bias_gradient,
+    step_at_once,
+    sums_to_gradients,
+    take_row,
+)
 from .rows import put_through
 
+# How far an update has come: its number and epoch, the lines at hand, the rows seen with them, the batch's
+# size, and 1 if it is fused. A fused update is plain gradient descent that stores no grad and no delta.
+Stage = tuple[int, int, int, int, int, int]
 
-def update(network: Network, memory: Memory, number: int, epoch: int, place: int, squares: float) -> float:
+
+def update(
+    network: Network, memory: Memory, number: int, epoch: int, place: int, squares: float, is_fused: bool
+) -> float:
     """One update, on the rows from `place` on. Returns `squares` with their error² added."""
     size = batch_size(network, place)
     seen = 0
@@ -16,7 +31,7 @@ def update(network: Network, memory: Memory, number: int, epoch: int, place: int
         for line in range(lines):
             squares += memory.squares[line]
         seen += lines
-        learn_all_spans(network, memory, number, epoch, lines, seen, size)
+        learn_all_spans(network, memory, (number, epoch, lines, seen, size, int(is_fused)))
     return squares
 
 
@@ -25,30 +40,36 @@ def batch_size(network: Network, place: int) -> int:
     return min(network.batch, len(network.x) - place)
 
 
-def learn_all_spans(
-    network: Network, memory: Memory, number: int, epoch: int, lines: int, seen: int, size: int
-) -> None:
+def learn_all_spans(network: Network, memory: Memory, stage: Stage) -> None:
     """No span depends on another, so several cores may share them."""
     for index in range(len(network.spans)):
-        learn(network, memory, network.spans[index], number, epoch, lines, seen, size)
+        learn(network, memory, network.spans[index], stage)
 
 
-def learn(
-    network: Network, memory: Memory, span: Span, number: int, epoch: int, lines: int, seen: int, size: int
-) -> None:
+def learn(network: Network, memory: Memory, span: Span, stage: Stage) -> None:
     """Add the rows at hand to a span's gradients. Once the whole batch has been seen, step."""
+    number, epoch, lines, seen, size, is_fused = stage
+    goes_on = seen > lines
+    divisor = size if network.mean else 1
     for index in range(len(network.layers)):
         layer = network.layers[index]
         first_node = max(layer.first_input, span.first_node)
-        end_node = min(layer.first_unit, span.end_node)
-        add_up(memory, layer, first_node, end_node, lines, seen > lines)
-    if seen == size:
-        finish_gradients(network, memory, span, size)
+        if is_fused and seen == size:
+            end_node = min(layer.trained_end, span.end_node)
+            add_up_and_step(memory, layer, first_node, end_node, lines, goes_on, plain_rate(network), divisor)
+        else:
+            add_up(memory, layer, first_node, min(layer.first_unit, span.end_node), lines, goes_on)
+    if seen == size and not is_fused:
+        finish_gradients(network, memory, span, divisor)
         descend(network, memory, span, scheduled_rate(network, epoch), number)
 
 
-def finish_gradients(network: Network, memory: Memory, span: Span, size: int) -> None:
-    sums_to_gradients(memory, span.first_weight, span.end_weight, size if network.mean else 1)
+def plain_rate(network: Network) -> float:
+    return network.settings.rate * (1.0 - network.settings.dampening)
+
+
+def finish_gradients(network: Network, memory: Memory, span: Span, divisor: int) -> None:
+    sums_to_gradients(memory, span.first_weight, span.end_weight, divisor)
     for index in range(len(network.layers)):
         layer = network.layers[index]
         if layer.has_shared_bias and span.first_node < layer.first_unit <= span.end_node:
@@ -56,12 +77,12 @@ def finish_gradients(network: Network, memory: Memory, span: Span, size: int) ->
     add_penalties(network, memory, span)
 
 
-def fused_update(network: Network, memory: Memory, row: int) -> float:
-    """The same for one row and plain gradient descent, with no gradient stored. Returns its Σ error²."""
+def one_row_update(network: Network, memory: Memory, row: int) -> float:
+    """A fused update on a single row. Returns its Σ error²."""
     take_row(network, memory, 0, network.x, network.targets, row)
     forward(network, memory, 0, 1)
     backward(network, memory, 0, 1)
-    rate = network.settings.rate * (1.0 - network.settings.dampening)
+    rate = plain_rate(network)
     for index in range(len(network.layers)):
         step_at_once(memory, network.layers[index], rate)
     squares: float = memory.squares[0]
@@ -82,11 +103,11 @@ def repeat(network: Network, memory: Memory, done: int, count: int, is_fused: bo
             place = 0
             squares = 0.0
             shuffle(network, memory, epoch)
-        if is_fused:
-            squares += fused_update(network, memory, memory.order[place])
+        if is_fused and network.batch == 1:
+            squares += one_row_update(network, memory, memory.order[place])
             place += 1
         else:
-            squares = update(network, memory, number, epoch, place, squares)
+            squares = update(network, memory, number, epoch, place, squares, is_fused)
             place += batch_size(network, place)
         if place == rows:
             mse = squares / (rows * outputs)

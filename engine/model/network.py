@@ -38,7 +38,7 @@ def network_of(scenario: Scenario, layout: Layout) -> Network:
         shuffle_key=train.seed if train.order == "shuffled" else -1,
         class_cut=layout.accuracy_cut or 0.0,
         one_of_many=layout.one_of_many,
-        can_fuse=scenario.batch == 1 and train.is_plain and layers_can_fuse,
+        can_fuse=train.is_plain and layers_can_fuse,
     )
 
 

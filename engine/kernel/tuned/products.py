@@ -6,36 +6,50 @@ net  = out @ W          back = signal @ Wᵀ          Σ signal × input = out�
 # Some branches look alike. In each the compiler knows the activation, and so can vectorise the loop.
 # ruff: noqa: SIM114
 
-from ..activations import LINEAR, RELU, SIGMOID, SOFTMAX, TANH, output_of
+from math import exp
+
+from ..activations import LINEAR, RELU, SIGMOID, SOFTMAX, TANH, highest, output_of
 from ..memory import Layer, Memory, weight_at
 from ..passes import pass_back
 from .instructions import address_of
-from .tiles import DEPTH, WIDTH, Matrix, close_copy, multiply_strip, part_of
+from .tiles import DEPTH, NO_STEP, WIDTH, Matrix, Step, close_copy, multiply_strip, part_of
 
 FEW_ROWS = 12  # these do not repay a copy of the right matrix
 
 
 def multiply(
-    result: Matrix, left: Matrix, right: Matrix, rows: int, columns: int, terms: int, goes_on: bool
+    result: Matrix,
+    left: Matrix,
+    right: Matrix,
+    rows: int,
+    columns: int,
+    terms: int,
+    goes_on: bool,
+    step: Step,
 ) -> None:
     """result = left @ right, or += if it goes on."""
     for term in range(0, terms, DEPTH):
         depth = min(DEPTH, terms - term)
+        step_now = step if term + depth == terms else NO_STEP
         for column in range(0, columns, WIDTH):
             width = min(WIDTH, columns - column)
             strip = part_of(right, term, column)
             if (rows > FEW_ROWS and strip[1] > WIDTH) or strip[2] != 1:
                 strip = close_copy(strip, depth, width)
             sums = part_of(result, 0, column)
-            multiply_strip(sums, part_of(left, 0, term), strip, rows, width, depth, goes_on or term > 0)
+            multiply_strip(
+                sums, part_of(left, 0, term), strip, rows, width, depth, goes_on or term > 0, step_now
+            )
 
 
 def nets_by_product(memory: Memory, layer: Layer, first: int, end: int) -> None:
-    step = memory.lines.shape[1]
-    nets = (address_of(memory.net, first, layer.first_unit), step, 1)
-    inputs = (address_of(memory.out, first, layer.first_input), step, 1)
+    gap = memory.lines.shape[1]
+    nets = (address_of(memory.net, first, layer.first_unit), gap, 1)
+    inputs = (address_of(memory.out, first, layer.first_input), gap, 1)
     weights = (address_of(memory.weight, 0, layer.first_weight), layer.units, 1)
-    multiply(nets, inputs, weights, end - first, layer.units, layer.first_unit - layer.first_input, False)
+    multiply(
+        nets, inputs, weights, end - first, layer.units, layer.first_unit - layer.first_input, False, NO_STEP
+    )
     if layer.activation == RELU:
         outputs(memory, layer, first, end)
     elif layer.activation == LINEAR:
@@ -52,12 +66,22 @@ def outputs(memory: Memory, layer: Layer, first: int, end: int) -> None:
             memory.out[line, node] = output_of(layer, memory.net[line, node])
 
 
+def exponentials(memory: Memory, layer: Layer, line: int) -> None:
+    """The highest net needs no call, as exp(0) is 1. The others are counted past it without a branch."""
+    top = highest(memory.net, line, layer)
+    top_net = memory.net[line, top]
+    memory.out[line, top] = 1.0 + layer.gain * (top_net - top_net)  # NaN if the net is not finite
+    for place in range(layer.first_unit, layer.first_unit + layer.units - 1):
+        node = place + int(place >= top)
+        memory.out[line, node] = exp(layer.gain * (memory.net[line, node] - top_net))
+
+
 def signals_by_product(memory: Memory, layer: Layer, above: Layer, first: int, end: int) -> None:
-    step = memory.lines.shape[1]
-    backs = (address_of(memory.back, first, layer.first_unit), step, 1)
-    signals = (address_of(memory.signal, first, above.first_unit), step, 1)
+    gap = memory.lines.shape[1]
+    backs = (address_of(memory.back, first, layer.first_unit), gap, 1)
+    signals = (address_of(memory.signal, first, above.first_unit), gap, 1)
     turned_weights = (address_of(memory.weight, 0, above.first_weight), 1, above.units)
-    multiply(backs, signals, turned_weights, end - first, layer.units, above.units, False)
+    multiply(backs, signals, turned_weights, end - first, layer.units, above.units, False, NO_STEP)
     if layer.activation == RELU:
         signals_of(memory, layer, first, end)
     elif layer.activation == SIGMOID:
@@ -75,13 +99,33 @@ def signals_of(memory: Memory, layer: Layer, first: int, end: int) -> None:
 
 
 def add_up(memory: Memory, layer: Layer, first_node: int, end_node: int, lines: int, goes_on: bool) -> None:
+    sum_over_rows(memory, layer, first_node, end_node, lines, goes_on, NO_STEP)
+
+
+def add_up_and_step(
+    memory: Memory,
+    layer: Layer,
+    first_node: int,
+    end_node: int,
+    lines: int,
+    goes_on: bool,
+    rate: float,
+    divisor: int,
+) -> None:
+    shift = address_of(memory.weight, 0, 0) - address_of(memory.grad, 0, 0)
+    sum_over_rows(memory, layer, first_node, end_node, lines, goes_on, (shift, rate, float(divisor)))
+
+
+def sum_over_rows(
+    memory: Memory, layer: Layer, first_node: int, end_node: int, lines: int, goes_on: bool, step: Step
+) -> None:
     if first_node >= end_node:
         return
-    step = memory.lines.shape[1]
+    gap = memory.lines.shape[1]
     sums = (address_of(memory.grad, 0, weight_at(layer, first_node, 0)), layer.units, 1)
-    turned_inputs = (address_of(memory.out, 0, first_node), 1, step)
-    signals = (address_of(memory.signal, 0, layer.first_unit), step, 1)
-    multiply(sums, turned_inputs, signals, end_node - first_node, layer.units, lines, goes_on)
+    turned_inputs = (address_of(memory.out, 0, first_node), 1, gap)
+    signals = (address_of(memory.signal, 0, layer.first_unit), gap, 1)
+    multiply(sums, turned_inputs, signals, end_node - first_node, layer.units, lines, goes_on, step)
 
 
 def sums_to_gradients(memory: Memory, first_weight: int, end_weight: int, divisor: int) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from .. import entries, passes, rows, training
+from .. import activations, entries, passes, rows, training
 from . import one_row, products, sharing
 
 REPLACEMENTS: dict[Callable[..., Any], Callable[..., Any]] = {
@@ -11,6 +11,8 @@ REPLACEMENTS: dict[Callable[..., Any], Callable[..., Any]] = {
     passes.hidden_signals: one_row.hidden_signals,
     passes.step_at_once: one_row.step_at_once,
     passes.add_up: products.add_up,
+    passes.add_up_and_step: products.add_up_and_step,
+    activations.exponentials: products.exponentials,
     passes.sums_to_gradients: products.sums_to_gradients,
     entries.help_out: sharing.help_out,
     rows.fill_all_lines: sharing.fill_all_lines,

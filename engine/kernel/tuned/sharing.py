@@ -6,7 +6,7 @@ back, so each core tends to meet the same weights again. A helper that comes lat
 
 from ..memory import HELPERS, Memory, Network
 from ..rows import fill_lines
-from ..training import learn
+from ..training import Stage, learn
 from .instructions import add_shared, give_way, read_shared, write_shared
 
 # Places on the board, after HELPERS. Those that change apart lie in different cache lines.
@@ -17,33 +17,25 @@ FILLING, LEARNING = range(2)
 SPINS = 200_000  # of a waiting thread, before it offers its core to others
 
 
-def is_worth_sharing(memory: Memory, lines: int) -> bool:
-    return memory.board[HELPERS] > 0 and lines > 1
-
-
 def fill_all_lines(
     network: Network, memory: Memory, source: int, place: int, lines: int, goes_back: bool
 ) -> None:
-    if is_worth_sharing(memory, lines):
+    if memory.board[HELPERS] > 0 and lines > 1:
         parts = min(memory.board[HELPERS] + 1, lines)
-        share(network, memory, FILLING, parts, (source, place, lines, int(goes_back), 0))
+        share(network, memory, FILLING, parts, (source, place, lines, int(goes_back), 0, 0))
     else:
         fill_lines(network, memory, source, place, 0, lines, goes_back)
 
 
-def learn_all_spans(
-    network: Network, memory: Memory, number: int, epoch: int, lines: int, seen: int, size: int
-) -> None:
-    if is_worth_sharing(memory, lines) and len(network.spans) > 1:
-        share(network, memory, LEARNING, len(network.spans), (number, epoch, lines, seen, size))
+def learn_all_spans(network: Network, memory: Memory, stage: Stage) -> None:
+    if memory.board[HELPERS] > 0 and len(network.spans) > 1:
+        share(network, memory, LEARNING, len(network.spans), stage)
     else:
         for index in range(len(network.spans)):
-            learn(network, memory, network.spans[index], number, epoch, lines, seen, size)
+            learn(network, memory, network.spans[index], stage)
 
 
-def share(
-    network: Network, memory: Memory, job: int, parts: int, arguments: tuple[int, int, int, int, int]
-) -> None:
+def share(network: Network, memory: Memory, job: int, parts: int, arguments: Stage) -> None:
     board = memory.board
     board[JOB] = job
     board[PARTS] = parts
@@ -84,8 +76,8 @@ def do_part(network: Network, memory: Memory, part: int) -> None:
     board = memory.board
     at = ARGUMENTS
     if board[JOB] == LEARNING:
-        span = network.spans[part]
-        learn(network, memory, span, board[at], board[at + 1], board[at + 2], board[at + 3], board[at + 4])
+        stage = (board[at], board[at + 1], board[at + 2], board[at + 3], board[at + 4], board[at + 5])
+        learn(network, memory, network.spans[part], stage)
     else:
         lines = board[at + 2]
         first = lines * part // board[PARTS]

@@ -14,6 +14,9 @@ from .instructions import NUMBER
 
 # An address in bytes, and the items from one row to the next and from one column to the next.
 Matrix = tuple[int, int, int]
+# Sums can move weights and not be stored: the bytes from a sum's place to its weight, a rate and a divisor.
+Step = tuple[int, float, float]
+NO_STEP = (0, 0.0, 1.0)
 
 LANES, _REGISTERS = vector_registers()
 _SUMS = _REGISTERS // 2  # the other registers hold their terms
@@ -81,9 +84,17 @@ def close_copy(code: Any, matrix: Any, rows: Any, columns: Any) -> Any:
     return copy
 
 
-@instruction(takes=(Matrix, Matrix, Matrix, int, int, int, bool))
+@instruction(takes=(Matrix, Matrix, Matrix, int, int, int, bool, Step))
 def multiply_strip(
-    code: Any, result: Any, left: Any, right: Any, rows: Any, columns: Any, terms: Any, goes_on: Any
+    code: Any,
+    result: Any,
+    left: Any,
+    right: Any,
+    rows: Any,
+    columns: Any,
+    terms: Any,
+    goes_on: Any,
+    step: Any,
 ) -> None:
     """result = left @ right, or += if it goes on, for up to WIDTH columns.
 
@@ -91,9 +102,8 @@ def multiply_strip(
     """
     vectors = code.sdiv(code.add(columns, WORD(LANES - 1)), WORD(LANES))
     last_lanes = code.sub(columns, code.mul(code.sub(vectors, WORD(1)), WORD(LANES)))
-    strip = _Strip(
-        _Places(code, result), _Places(code, left), _Places(code, right), last_lanes, terms, goes_on
-    )
+    places = [_Places(code, matrix) for matrix in (result, left, right)]
+    strip = _Strip(places[0], places[1], places[2], last_lanes, terms, goes_on, step)
     for width in range(1, _VECTORS + 1):
         with code.if_then(code.icmp_signed("==", vectors, WORD(width))):
             first = WORD(0)
@@ -116,6 +126,7 @@ class _Strip(NamedTuple):
     last_lanes: Any  # how many of the last vector's are real columns
     terms: Any
     goes_on: Any
+    step: Any
 
 
 def _tile(code: Any, strip: _Strip, rows: list[Any], width: int) -> None:
@@ -133,17 +144,31 @@ def _tile(code: Any, strip: _Strip, rows: list[Any], width: int) -> None:
             value = _in_every_lane(code, code.load(strip.left.item(row, term.index)))
             for home, factor in zip(line, factors, strict=True):
                 code.store(code.fadd(code.load(sums[home]), code.fmul(value, factor)), sums[home])
+    ends = _apply_step(code, strip.step, sums)
     for line in homes:
         for home in line[:-1]:
-            code.store(code.load(sums[home]), home, align=_ITEM_BYTES)
+            code.store(code.load(sums[home]), ends[home], align=_ITEM_BYTES)
     last_homes = [line[-1] for line in homes]
     with code.if_else(code.icmp_signed("==", strip.last_lanes, WORD(LANES))) as (whole, partly):
         with whole:
             for home in last_homes:
-                code.store(code.load(sums[home]), home, align=_ITEM_BYTES)
+                code.store(code.load(sums[home]), ends[home], align=_ITEM_BYTES)
         with partly:
             for home in last_homes:
-                _store_lanes(code, code.load(sums[home]), home, strip.last_lanes)
+                _store_lanes(code, code.load(sums[home]), ends[home], strip.last_lanes)
+
+
+def _apply_step(code: Any, step: Any, sums: dict[Any, Any]) -> dict[Any, Any]:
+    """With a step, each sum becomes weight + rate × (sum / divisor). Gives the place to store each."""
+    shift, rate, divisor = (code.extract_value(step, place) for place in range(3))
+    ends = {home: code.inttoptr(code.add(code.ptrtoint(home, WORD), shift), home.type) for home in sums}
+    with code.if_then(code.icmp_signed("!=", shift, WORD(0))):
+        rates = _in_every_lane(code, rate)
+        divisors = _in_every_lane(code, divisor)
+        for home, total in sums.items():
+            delta = code.fmul(rates, code.fdiv(code.load(total), divisors))
+            code.store(code.fadd(code.load(ends[home], align=_ITEM_BYTES), delta), total)
+    return ends
 
 
 def _store_lanes(code: Any, vector: Any, home: Any, lanes: Any) -> None:
