@@ -3,17 +3,20 @@
 import os
 import threading
 import time
-from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..common.waiting import wait_for
-from .entries import ENTRIES
-from .helpers import cores, helped
+from .entries import ENTRIES, Entries
+from .helpers import cores, helped, is_shared, on_a_core
 from .memory import ROWS_DONE, STOP, Memory, Network
+
+if TYPE_CHECKING:
+    from .native.tailoring import Tailor
 
 __all__ = ["NODE_WORK", "call", "cores", "expect", "load", "load_in_background", "seconds"]
 
@@ -28,7 +31,8 @@ LONGEST_AS_PYTHON = 5.0  # one call that would take longer waits for code that i
 WORTH_HELP = 0.001  # seconds, from which a call is lent idle cores
 LONG_CALL = 0.3  # seconds, from which a call reports its progress and can be stopped
 
-_compiled: dict[str, Callable[..., Any]] = {}
+_compiled: Entries = {}
+tailor: "Tailor"  # comes with the compiled code
 _lock = threading.Lock()
 _spent_as_python = 0.0
 _is_loading = False
@@ -57,12 +61,11 @@ def call(entry: str, work: float, network: Network, memory: Memory, *arguments: 
     if _is_loading and seconds(work) > LONGEST_AS_PYTHON:
         load()
     if not _compiled:
-        way = _as_python
+        run = partial(_as_python, entry, network, memory, *arguments)
     elif seconds(work) < WORTH_HELP:
         return _compiled[entry](network, memory, *arguments)
     else:
-        way = _with_help
-    run = partial(way, entry, network, memory, *arguments)
+        run = partial(_at_full_speed, entry, work, network, memory, *arguments)
     if seconds(work) < LONG_CALL:
         return run()
     # Such a call is one large batch, or one pass over many rows.
@@ -75,12 +78,19 @@ def call(entry: str, work: float, network: Network, memory: Memory, *arguments: 
         watch[:] = 0
 
 
-def _with_help(entry: str, network: Network, memory: Memory, *arguments: Any) -> Any:
+def _at_full_speed(entry: str, work: float, network: Network, memory: Memory, *arguments: Any) -> Any:
+    """With idle cores, and with the code for the network's shape if that has been made."""
+    entries = tailor.entries_for(network)
     lines = len(memory.lines)
     if entry in ("survey", "record"):
         lines = min(lines, network.batch)
-    with helped(network, memory, lines, partial(_compiled["help_out"], network, memory)):
-        return _compiled[entry](network, memory, *arguments)
+    help_out = partial(entries["help_out"], network, memory)
+    started = time.perf_counter()
+    with on_a_core(), helped(memory, work, help_out) if is_shared(network, lines) else nullcontext():
+        result = entries[entry](network, memory, *arguments)
+    if entry == "survey":
+        tailor.count(network, time.perf_counter() - started)
+    return result
 
 
 def _as_python(entry: str, *arguments: Any) -> Any:
@@ -117,7 +127,7 @@ def load() -> None:
 
 
 def _load(*, may_build: bool = True) -> None:
-    global _has_read_the_cache, _has_built
+    global _has_read_the_cache, _has_built, tailor
     with _lock:
         if _compiled or _has_built:
             return
@@ -136,6 +146,6 @@ def _load(*, may_build: bool = True) -> None:
                 cache.write(built)
         if built:
             text, _, code = built.partition(b"\0")
-            entries: dict[str, Callable[..., Any]] = {**linking.entries_in(code)}
-            entries["survey"] = tailoring.Tailor(text.decode(), entries["survey"])
+            entries = linking.entries_in(code, ENTRIES)
+            tailor = tailoring.Tailor(text.decode(), entries)
             _compiled.update(entries)

@@ -7,12 +7,14 @@ from .measures import measure
 from .memory import Memory, Network
 from .recording import inspect, record, survey
 
+Entries = dict[str, Callable[..., Any]]
+
 
 def help_out(network: Network, memory: Memory) -> None:
     """Another thread calls this to lend its core to a call. As Python, there is nothing to share."""
 
 
-ENTRIES: dict[str, Callable[..., Any]] = {
+ENTRIES: Entries = {
     "survey": survey,
     "record": record,
     "inspect": inspect,

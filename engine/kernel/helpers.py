@@ -1,19 +1,43 @@
 """Lends idle cores to a large call of the compiled kernel. `tuned/sharing.py` divides the work."""
 
+import math
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from queue import SimpleQueue
+from weakref import WeakKeyDictionary
 
 from .memory import HELPERS, Memory, Network
 
 MOST_CORES = 4  # a tableful of rows does not feed more
-LEAST_SHARED = 10_000  # weights times lines; handing over less would take longer than doing it
-
-_calls: set[Memory] = set()  # large ones that are under way, each on a core of its own
-_requests: SimpleQueue[Callable[[], object]] = SimpleQueue()
+LEAST_SHARED = 5000  # weights times lines; handing over less would take longer than doing it
+# After how many calls the way that was slower is tried again. The pace alone hardly changes.
+RETRY_ALONE = 50
+RETRY_HELPED = 8
 _HELPER = "deltastep helper"
+
+
+@dataclass
+class Paces:
+    """Seconds for a unit of work. Help slows a call where the cores are busy, or share no cache."""
+
+    helped: float = 0.0
+    alone: float = math.inf
+    calls: int = 0
+
+    def wants_help(self) -> bool:
+        self.calls += 1
+        if self.helped <= self.alone:
+            return self.calls % RETRY_ALONE != RETRY_HELPED
+        return self.calls % RETRY_HELPED == 0
+
+
+_busy: set[int] = set()  # the threads that keep a core at work
+_paces: WeakKeyDictionary[Memory, Paces] = WeakKeyDictionary()
+_requests: SimpleQueue[Callable[[], object]] = SimpleQueue()
 
 
 def cores() -> int:
@@ -21,28 +45,42 @@ def cores() -> int:
 
 
 def idle_cores() -> int:
-    return cores() - len(_calls)
+    return cores() - len(_busy)
+
+
+@contextmanager
+def on_a_core() -> Iterator[None]:
+    try:
+        _busy.add(threading.get_ident())
+        yield
+    finally:
+        _busy.discard(threading.get_ident())
 
 
 def is_shared(network: Network, lines: int) -> bool:
+    """`lines` is how many rows a call takes through at a time."""
     return lines > 1 and lines * len(network.free) >= LEAST_SHARED
 
 
 @contextmanager
-def helped(network: Network, memory: Memory, lines: int, help_out: Callable[[], object]) -> Iterator[None]:
-    """`lines` is how many rows the call takes through at a time."""
+def helped(memory: Memory, work: float, help_out: Callable[[], object]) -> Iterator[None]:
+    """The calling thread is on a core already."""
+    paces = _paces.setdefault(memory, Paces())
+    count = min(cores() // len(_busy), MOST_CORES) - 1 if paces.wants_help() else 0
+    started = time.perf_counter()
     try:
-        _calls.add(memory)
-        if is_shared(network, lines):
-            count = max(min(cores() // len(_calls), MOST_CORES) - 1, 0)
-            memory.board[HELPERS] = count
-            _hire(count * len(_calls))
-            for _ in range(count):
-                _requests.put(help_out)
+        memory.board[HELPERS] = max(count, 0)
+        _hire(count * len(_busy))
+        for _ in range(count):
+            _requests.put(help_out)
         yield
     finally:
         memory.board[HELPERS] = 0
-        _calls.discard(memory)
+    pace = (time.perf_counter() - started) / work
+    if count > 0:
+        paces.helped = pace
+    else:
+        paces.alone = pace
 
 
 def _hire(count: int) -> None:

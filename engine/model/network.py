@@ -12,7 +12,7 @@ from .parts import Normal, Start, Training, Uniform
 from .scenario import Scenario
 
 SPAN_WEIGHTS = 1024  # at least, unless it is the last
-NODES_TOGETHER = 24  # a span of fewer would not repay the set-up of its products
+NODES_TOGETHER = 48  # a span of fewer would not repay the set-up of its products
 
 
 def network_of(scenario: Scenario, layout: Layout) -> Network:

@@ -1,13 +1,13 @@
 """Loads the kernel's machine code into this process, and gives its entries as Python functions."""
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, get_type_hints
 from weakref import WeakKeyDictionary
 
 from llvmlite import binding as llvm
 
-from ..entries import ENTRIES
+from ..entries import ENTRIES, Entries
 from ..memory import Memory, Network
 from . import processor
 from .words import ITEMS, Words, array_bytes
@@ -21,16 +21,11 @@ def symbol_of(function: Callable[..., Any]) -> str:
     return f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
 
 
-def engine_with(code: bytes) -> Any:
+def entries_in(code: bytes, names: Iterable[str]) -> Entries:
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), processor.target_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
-    return engine
-
-
-def entries_in(code: bytes) -> dict[str, "Entry"]:
-    engine = engine_with(code)
-    return {name: Entry(engine, symbol_of(function), function) for name, function in ENTRIES.items()}
+    return {name: Entry(engine, ENTRIES[name]) for name in names}
 
 
 def _words_of(record: Network | Memory) -> bytes:
@@ -43,7 +38,7 @@ def _words_of(record: Network | Memory) -> bytes:
 class Entry:
     """A function in machine code, called like its Python `original`. Other threads run meanwhile."""
 
-    def __init__(self, engine: Any, symbol: str, original: Callable[..., Any]) -> None:
+    def __init__(self, engine: Any, original: Callable[..., Any]) -> None:
         self._engine = engine  # the code goes when its engine does
         *takes, self._gives = get_type_hints(original).values()
         self._items = [ITEMS.get(kind) for kind in takes[2:]]
@@ -51,7 +46,7 @@ class Entry:
         # Numba's functions take places for a result and an exception first.
         place = ctypes.POINTER(ctypes.c_int64)
         prototype = ctypes.CFUNCTYPE(ctypes.c_int32, place, place, *c_types)
-        self._function = prototype(engine.get_function_address(symbol))
+        self._function = prototype(engine.get_function_address(symbol_of(original)))
 
     def __call__(self, network: Network, memory: Memory, *arguments: Any) -> int | None:
         pairs = zip(arguments, self._items, strict=True)

@@ -14,8 +14,8 @@ CALLED = {
     *("row_loss", "summed_loss", "evaluate", "note_row", "copy_cells"),
     *("softplus", "softplus_slope", "elu", "elu_slope", "gelu", "gelu_slope"),
 }
-# Unrolling loops of unknown length takes long, and most layers are too narrow to gain by it.
-FOR_ANY_NETWORK = ("-force-vector-interleave=1", "-unroll-runtime=false")
+# Copying functions, and unrolling loops of unknown length, takes long and gains next to nothing.
+FOR_ANY_NETWORK = ("-funcspec-max-clones=0", "-force-vector-interleave=1", "-unroll-runtime=false")
 # Where the shape is a constant, short loops are written out in full: over the layers, then inside them.
 FOR_ONE_SHAPE = (
     "-vectorizer-min-trip-count=1",

@@ -1,58 +1,66 @@
 """Machine code for one shape of network, which is up to twice as fast where the network is small.
 
-The kernel is the same. LLVM is only given the layers and the loss as constants, and optimises again.
+The kernel is the same. LLVM is only given the network's SHAPE as constants, and optimises again.
 """
 
 import threading
-import time
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 
 from .. import helpers
+from ..entries import ENTRIES, Entries
 from ..memory import SHAPE, Network
-from ..recording import survey
 from . import building, linking
 from .optimising import with_shape
 from .words import Words
 
+TAILORED = ("survey", "help_out")
 WORTH_TAILORING = 0.2  # seconds that networks of a shape have trained for
 MOST_LAYERS = 6  # each is written out, and takes its time to optimise
+# Larger networks spend their time in loops that are no faster for it.
+MOST_WEIGHTS = 20_000
+MOST_WEIGHTS_IN_BATCHES = 1000
 
 
 class Tailor:
-    """Stands in for `survey`. While a network trains for long, an idle core makes the code for its shape."""
+    """While a network trains for long, has the code for its shape made in the background."""
 
-    def __init__(self, text: str, general: Callable[..., Any]) -> None:
+    def __init__(self, text: str, general: Entries) -> None:
         self._text = text
         self._general = general
         self._spent: dict[Hashable, float] = defaultdict(float)
-        self._made: dict[Hashable, Callable[..., Any]] = {}
+        self._made: dict[Hashable, Entries] = {}
         self._maker = threading.Thread()
 
-    def __call__(self, network: Network, *arguments: Any) -> None:
+    def entries_for(self, network: Network) -> Entries:
+        return self._made.get(_shape_of(network), self._general)
+
+    def count(self, network: Network, seconds: float) -> None:
+        """Adds to the time that this shape has trained for."""
         shape = _shape_of(network)
-        if tailored := self._made.get(shape):
-            tailored(network, *arguments)
+        if shape in self._made or not _gains(network):
             return
-        started = time.perf_counter()
-        self._general(network, *arguments)
-        self._spent[shape] += time.perf_counter() - started
-        if self._spent[shape] > WORTH_TAILORING and _gains(network) and self._has_a_core():
+        self._spent[shape] += seconds
+        has_a_core = helpers.idle_cores() > 1 and not self._maker.is_alive()  # beside the one that trains
+        if self._spent[shape] > WORTH_TAILORING and has_a_core:
             maker = threading.Thread(target=self.make, args=[network], daemon=True)
             maker.start()
             self._maker = maker
 
-    def _has_a_core(self) -> bool:
-        return helpers.idle_cores() > 0 and not self._maker.is_alive()
+    def wait(self) -> None:
+        """Until any code that is on its way has come."""
+        if self._maker.is_alive():
+            self._maker.join()
 
     def make(self, network: Network) -> None:
-        symbol = linking.symbol_of(survey)
-        code = building.output_of("optimising", [symbol], _with_constants(self._text, network).encode())
-        made = linking.Entry(linking.engine_with(code), symbol, survey) if code else self._general
-        self._made[_shape_of(network)] = made
+        symbols = [linking.symbol_of(ENTRIES[name]) for name in TAILORED]
+        with helpers.on_a_core():
+            code = building.output_of("optimising", symbols, _with_constants(self._text, network).encode())
+        tailored = linking.entries_in(code, TAILORED) if code else {}
+        self._made[_shape_of(network)] = self._general | tailored
 
 
 def _shape_of(network: Network) -> Hashable:
@@ -60,8 +68,8 @@ def _shape_of(network: Network) -> Hashable:
 
 
 def _gains(network: Network) -> bool:
-    """Large batches spend their time in the products, which are no faster for it."""
-    return len(network.layers) <= MOST_LAYERS and not helpers.is_shared(network, network.batch)
+    most_weights = MOST_WEIGHTS if network.batch == 1 else MOST_WEIGHTS_IN_BATCHES
+    return len(network.layers) <= MOST_LAYERS and len(network.free) <= most_weights
 
 
 def _with_constants(text: str, network: Network) -> str:
