@@ -136,6 +136,35 @@ def test_digits_and_ask_are_the_teachers():
     assert problem.ask == ("grad_w1", "prediction_o1", "loss_after")
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [[], ["train.batch=all"], ["ask=[grad_w2, w1, w2]"], ["layers.1.weights=", "features.f=x1*x2"]],
+)
+def test_an_input_that_is_always_zero_stays_zero(settings):
+    scenario = load("zero-input", settings)
+    for student in range(10):
+        rows = variant_keys(scenario, 0, str(student))["data"]
+        assert all(row["x"][0] != 0 and row["x"][1] == 0 for row in rows)
+
+
+@pytest.mark.parametrize("bug", ["no_input_factor", "no_bias", "sign_reversed", "bias_in_loop"])
+def test_beside_a_zero_input_the_other_weights_move_and_mistakes_show(bug):
+    scenario = load("zero-input")
+    assert not plan_of(scenario).faint
+    for student in range(10):
+        keys = variant_keys(scenario, 0, str(student))
+        start = textbook(keys).values
+        right = textbook(keys).run(1)[0]
+        wrong = textbook(keys, [bug]).run(1)[0]
+        assert [name for name in start if abs(right[name] - start[name]) > 2e-4] == ["w1", "b"]
+        assert max(abs(right[name] - wrong[name]) for name in start) > 2e-4
+
+
+def test_inputs_that_are_all_zero_are_drawn_afresh():
+    scenario = load("zero-input", ["data=[{x: [0, 0], target: 1}]"])
+    assert 0 not in variant_keys(scenario, 0, "Ada")["data"][0]["x"]
+
+
 def test_a_rate_too_small_to_see_is_replaced():
     assert variant_of(load("rate-too-low"), 0, "Ada").train.rate == 0.1
 

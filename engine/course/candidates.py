@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..common.arrays import Floats, Integers
+from ..common.arrays import Flags, Floats, Integers
 from ..model.scenario import Scenario
 
 # Numbers are drawn as whole hundredths, so that every platform draws the same.
@@ -55,6 +55,12 @@ def labels_of(scenario: Scenario) -> tuple[float, float] | None:
     return (0.0, 1.0) if scenario.layout.class_cut else (-1.0, 1.0)
 
 
+def zero_inputs(scenario: Scenario) -> Flags:
+    """For each given input, whether it is 0 in every row, and so stays 0 in each variant."""
+    is_zero = ~scenario.data.x[:, : len(scenario.given_inputs)].any(axis=0)
+    return np.asarray(is_zero & ~is_zero.all())  # nothing but zeros would leave no sum to work
+
+
 def _pleasant(
     random: np.random.RandomState, shape: tuple[int, ...], spacing: int, largest: int, has_negatives: bool
 ) -> Floats:
@@ -72,6 +78,7 @@ def _inputs(scenario: Scenario, recipe: Recipe, random: np.random.RandomState, c
     width = len(scenario.given_inputs)
     has_negatives = recipe.has_negatives and bool((scenario.data.x[:, :width] < 0).any())
     given = _pleasant(random, (count * scenario.batch, width), recipe.spacing, _LARGEST_INPUT, has_negatives)
+    given[:, zero_inputs(scenario)] = 0
     return scenario.with_features(given).reshape(count, scenario.batch, -1)
 
 

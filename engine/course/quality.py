@@ -12,6 +12,7 @@ from ..checking.suspects import Suspect
 from ..checking.track import state_kinds
 from ..common.arrays import Flags, Floats
 from ..model.calculations import Named, calculation_named
+from ..model.layout import Parameter
 from ..model.scenario import Scenario
 from ..run.timeline import Timeline
 from .candidates import Candidates
@@ -30,9 +31,11 @@ _OF_A_ROW = ("net", "out", "error", "signal")
 class Examiner:
     """For the candidates of one problem, which differ from it in weights, inputs and targets alone."""
 
-    def __init__(self, problem: Scenario) -> None:
+    def __init__(self, problem: Scenario, is_always_zero: Flags) -> None:
+        """`is_always_zero` has a flag for each input, with the features."""
         timeline = Timeline(problem)
         self.problem = problem
+        self._is_always_zero = is_always_zero
         self.margin = _VISIBLE * 10.0**-problem.digits
         self.mistakes = [
             suspect for mistake in CATALOGUE for suspect in mistake.suspects(problem) if suspect.is_common
@@ -79,11 +82,15 @@ class Examiner:
         return named
 
     def _can_be_new(self, source: Named) -> bool:
-        """A frozen parameter stays, and a threshold unit has only a few outputs, errors and losses."""
-        layout = self.problem.layout
         if _is_of_a_parameter(source):
-            return bool(layout.free[layout.parameter(source.place).at])
+            return self._can_move(self.problem.layout.parameter(source.place))
+        # A threshold unit has only a few outputs, errors and losses.
         return source.kind == "net" or not self.problem.layers[source.layer].function.is_threshold
+
+    def _can_move(self, parameter: Parameter) -> bool:
+        if parameter.layer == 0 and parameter.source is not None and self._is_always_zero[parameter.source]:
+            return False
+        return bool(self.problem.layout.free[parameter.at])
 
     def _worked(self, candidates: Candidates, observer: Observer) -> Record:
         layout = self.problem.layout

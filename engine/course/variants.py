@@ -21,7 +21,7 @@ from ..files.loading import load
 from ..model.lesson import USUAL_DIGITS
 from ..model.parts import Source
 from ..model.scenario import Scenario
-from .candidates import Candidates, Recipe, draw, labels_of
+from .candidates import Candidates, Recipe, draw, labels_of, zero_inputs
 from .limits import refuse_if_too_large
 from .problem_file import as_yaml, problem_keys
 from .quality import Examiner
@@ -114,8 +114,9 @@ def _best_plan(scenario: Scenario, digits: int) -> Plan | None:
 
 def _recipes(scenario: Scenario) -> Iterator[Recipe]:
     """The most pleasant first, and with the scenario's own rate before any other."""
-    in_a_row = len(scenario.given_inputs) + (0 if labels_of(scenario) else len(scenario.layout.outputs))
-    numbers = scenario.layout.parameter_count + in_a_row
+    inputs = np.count_nonzero(~zero_inputs(scenario))
+    targets = 0 if labels_of(scenario) else len(scenario.layout.outputs)
+    numbers = scenario.layout.parameter_count + inputs + targets
     spacings = [spacing for spacing, fewest in _FEWEST_NUMBERS_BY_SPACING.items() if numbers >= fewest]
     own = scenario.train.rate
     rates = dict.fromkeys([own] if scenario.train.is_forward_only else [own, *_OTHER_RATES])
@@ -129,7 +130,8 @@ def _tried(scenario: Scenario, recipe: Recipe, digits: int) -> Plan | None:
     usable = np.flatnonzero(np.isfinite(candidates.x).all(axis=(1, 2)))  # a feature may have no value
     if not len(usable):
         return None
-    examiner = Examiner(load(problem_keys(scenario, candidates.take(usable), recipe.rate, digits)))
+    problem = load(problem_keys(scenario, candidates.take(usable), recipe.rate, digits))
+    examiner = Examiner(problem, is_always_zero=~candidates.x.any(axis=(0, 1)))
     sound = np.flatnonzero(examiner.are_sound(candidates))[:_MOST_PROBED_FOR_MISTAKES]
     if len(sound) < _FEWEST_GOOD:
         return None
