@@ -16,7 +16,7 @@ from .exercise import Exercise
 from .filled_form import Entry, entries_in
 from .questions import questions_of, value_named
 from .roster import TEACHER, Student, read_class
-from .submissions import handed_in, text_of
+from .submissions import handed_in, is_question_sheet, text_of
 
 
 class Mark(NamedTuple):
@@ -104,10 +104,16 @@ def mark_class(
 def _result(student: Student, exercise: Exercise, files: Sequence[Path], keys: Keys) -> Result:
     """Of several files, the first that holds an answer counts, and never the best."""
     absent = Result(student, len(exercise.questions))
+    last_resort = absent
     without_answers = []
     for path in files:
         try:
-            entries = entries_in(text_of(path), exercise)
+            text = text_of(path)
+            if is_question_sheet(text):
+                problem = f"This is the question sheet. The answers belong in {student.stem}.txt."
+                last_resort = replace(absent, file=path, problem=problem)
+                continue
+            entries = entries_in(text, exercise)
         except InputError as error:
             without_answers.append(replace(absent, file=path, problem=error.problems[0].cause))
             continue
@@ -116,7 +122,7 @@ def _result(student: Student, exercise: Exercise, files: Sequence[Path], keys: K
             return result
         without_answers.append(result)
     # An empty form beside a PDF means that the answers are in the PDF.
-    return max(without_answers, key=lambda result: bool(result.problem), default=absent)
+    return max(without_answers, key=lambda result: bool(result.problem), default=last_resort)
 
 
 def marked(student: Student, exercise: Exercise, entries: Sequence[Entry], keys: Keys) -> Result:

@@ -88,6 +88,11 @@ def text_of(path: Path) -> str:
         raise InputError(f"This is not a text file. {_SAVE_AS_TEXT}") from None
 
 
+def is_question_sheet(text: str) -> bool:
+    """Its conventions, such as "out = 1", would read as answers."""
+    return text.startswith("<!DOCTYPE html>") and "Hand in your answers in" in text
+
+
 def _from_word(raw: bytes) -> str:
     try:
         with zipfile.ZipFile(io.BytesIO(raw)) as archive, archive.open("word/document.xml") as stream:

@@ -53,6 +53,15 @@ def test_the_honest_lose_nothing_and_copiers_do(scenario, tmp_path):
         assert result_of(pencil, pencil.answers("question")).score == 0
 
 
+def test_the_weight_of_a_zero_input_earns_its_point_by_staying(tmp_path):
+    for pencil in set_homework(tmp_path, "zero-input", ["A", "B", "C"]):
+        for way in HONEST:
+            assert lost(result_of(pencil, pencil.answers(way))) == {}, way
+        assert result_of(pencil, pencil.answers("question")).named("right") == ["w2"]
+        moved = result_of(pencil, pencil.answers("no_input_factor"))
+        assert (lost(moved), moved.mistake.id) == ({"w1": "wrong", "w2": "wrong"}, "no_input_factor")
+
+
 def test_each_mistake_is_named(pencil):
     shown = [mistake for mistake in MISTAKES if pencil.shows(mistake)]
     assert len(shown) > 10
@@ -177,6 +186,18 @@ def test_every_student_gets_a_row(homework, tmp_path):
         ["a/b", "0", total, "", "absent: No file was handed in."],
     ]
     assert "No student matches 'nobody.txt'" in done.stderr
+
+
+@pytest.mark.parametrize("scenario", ["zero-input", "perceptron-and"])
+def test_the_question_sheet_is_never_taken_for_answers(scenario, tmp_path):
+    CliRunner().invoke(cli, ["homework", scenario, "--count", "2", "-o", str(tmp_path)])
+    (tmp_path / "students" / "student-002.txt").unlink()
+    done = CliRunner().invoke(cli, ["mark", str(tmp_path), str(tmp_path / "students")])
+    assert [row["cause"] for row in csv.DictReader(io.StringIO(done.stdout))] == [
+        "missing",
+        "unreadable: This is the question sheet. The answers belong in student-002.txt.",
+    ]
+    assert "Passed over 'student-001.html', as the same student has 'student-001.txt'." in done.stderr
 
 
 def test_feedback_is_not_overwritten_unasked(homework, pencil, tmp_path, capsys):
