@@ -38,7 +38,7 @@ def conventions_of(problem: Scenario) -> list[Convention]:
     return [*conventions, Convention("Decimals", decimals_asked(problem))]
 
 
-def in_brief(problem: Scenario) -> Iterator[str]:
+def in_brief(problem: Scenario, *, with_signal: bool) -> Iterator[str]:
     """The same conventions as reminders, for a screen that shows the formulas on request."""
     train = problem.train
     if problem.layout.is_perceptron:
@@ -48,7 +48,7 @@ def in_brief(problem: Scenario) -> Iterator[str]:
         if train.optimizer != "sgd" or train.rule.state:
             yield train.rule.title
     yield _ERROR
-    if not (problem.layout.is_perceptron or train.is_forward_only):
+    if with_signal:
         yield "signal = −∂E/∂net"
     if thresholds := [layer for layer in problem.layers if layer.function.is_threshold]:
         yield f"a net of 0 {'fires' if thresholds[0].fires_at_zero else 'rests'}"

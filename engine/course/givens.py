@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..explain.arrays import parts_of
+from ..explain.parameters import follows_delta_rule
 from ..explain.rule import rule_symbol
 from ..explain.steps import PARAMETER_KINDS, UNIT_KINDS, Step
 from ..explain.terms import symbol
@@ -13,6 +14,7 @@ from ..model.parts import Rows
 from ..model.scenario import Scenario
 from ..run.update import Update
 from .conventions import in_brief
+from .drill import Drill
 
 
 class Fact(NamedTuple):
@@ -40,7 +42,8 @@ class Givens(NamedTuple):
     remembered: tuple[Fact, ...]  # what the optimiser keeps from the update before
 
 
-def givens_of(update: Update) -> Givens:
+def givens_of(drill: Drill) -> Givens:
+    update = drill.update
     layout = update.layout
     data = update.scenario.data
     names = [*layout.inputs, *(f"target_{unit}" for unit in layout.outputs)]
@@ -52,9 +55,19 @@ def givens_of(update: Update) -> Givens:
         tuple(rows),
         tuple(layers),
         tuple(_settings(update)),
-        tuple(in_brief(update.scenario)),
+        tuple(in_brief(update.scenario, with_signal=_needs_signals(drill))),
         tuple(_remembered(update)),
     )
+
+
+def _needs_signals(drill: Drill) -> bool:
+    """The delta rule is worked from the error alone, by students who may know no derivative yet."""
+    update = drill.update
+    if update.layout.is_perceptron or update.scenario.train.is_forward_only:
+        return False
+    if not follows_delta_rule(update):
+        return True
+    return any(each.name.startswith(("signal_", "grad_")) for each in (*drill.seen, *drill.questions))
 
 
 def _layer(update: Update, layer: int) -> GivenLayer:

@@ -91,4 +91,5 @@ def test_what_the_screen_shows_is_right(scenario):
 
 def test_the_l1_penalty_is_never_said_to_reach_the_biases():
     scenario = load("mazur", {"train.l1": 0.1, "train.decay": 0.1, "train.decay_biases": True})
-    assert list(in_brief(scenario))[-2:] == ["decay for biases and thresholds too", "l1 for weights only"]
+    reminders = list(in_brief(scenario, with_signal=True))
+    assert reminders[-2:] == ["decay for biases and thresholds too", "l1 for weights only"]

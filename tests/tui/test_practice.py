@@ -180,6 +180,27 @@ def test_each_lesson_keeps_the_needed_numbers_in_view_or_is_refused_kindly(name)
         answer_rightly(practice)
 
 
+@pytest.mark.parametrize(
+    ("scenario", "is_defined"),
+    [
+        (RUNGS[0].scenario(), False),
+        (load("linear-neuron"), False),
+        (load("perceptron-and"), False),
+        (load("linear-neuron", ["ask=[signal_o1]"]), True),
+        (load("linear-neuron", ["ask=[grad_w1]"]), True),
+        (load("momentum"), True),
+        (load("mazur"), True),
+    ],
+)
+def test_the_signal_is_defined_only_where_it_is_used(scenario, is_defined):
+    practice = Practice.of_scenario(scenario)
+    assert ("signal = −∂E/∂net" in screen(practice, (160, 48))) == is_defined
+    while practice.record and not is_defined:
+        practice.press(HINT)
+        assert not re.search("signal|∂", screen(practice, (160, 48)))
+        answer_rightly(practice)
+
+
 def test_mazur_by_hand():
     practice = Practice.of_scenario(load("mazur"))
     assert "net_h1 = ?" in screen(practice)

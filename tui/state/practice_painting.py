@@ -36,7 +36,7 @@ def _problem(practice: Practice, attempt: Attempt, hints: tuple[Hint, ...]) -> P
     return ProblemView(
         title=practice.pattern.title if practice.pattern else "",
         place=f"update {update.number:,}" if practice.rung is None else "",
-        givens=givens_of(update),
+        givens=givens_of(attempt.drill),
         start=_lit(_start(attempt), attempt),
         is_matrix=attempt.is_matrix,
         decimals=attempt.decimals,
