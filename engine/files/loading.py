@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from ..common.errors import InputError, Problem, did_you_mean
+from ..common.errors import InputError, Problem, did_you_mean, listed
 from ..model.dataset import Dataset
 from ..model.parts import Edit, Reading, Source, Training
 from ..model.scenario import Scenario
@@ -38,8 +38,7 @@ def load(scenario: Loadable, settings: Settings = ()) -> Scenario:
     name = os.fspath(scenario)
     bundled = None if os.path.isfile(path) else bundled_path(name)  # noqa: PTH113  (this one never raises)
     if not bundled and not os.path.exists(path):  # noqa: PTH110
-        nearby = [*course(), *(found.name for found in Path().glob("*.y*ml"))]
-        hint = did_you_mean(name, nearby) if path.name == name else ""
+        hint = _hint_for(name) if path.name == name else ""
         raise InputError(
             Problem(f"There is no such file or bundled scenario. {hint}".strip(), printable(name))
         )
@@ -48,6 +47,14 @@ def load(scenario: Loadable, settings: Settings = ()) -> Scenario:
     text = read_text(path, tree.LARGEST, "scenario file")
     is_bundled = path.resolve() == bundled_path(path.stem)
     return from_text(Source(printable(path.stem), path, text, is_bundled, settings, raw))
+
+
+def _hint_for(name: str) -> str:
+    """All the lessons whose first word it is, as with xor, or else the nearest name."""
+    family = [lesson for lesson in course() if lesson.startswith(f"{name.lower()}-")]
+    if len(family) > 1:
+        return f"Choose from {listed(family, 'or', most=len(family))}."
+    return did_you_mean(name, [*course(), *(found.name for found in Path().glob("*.y*ml"))])
 
 
 def refuse_a_script(path: Path) -> None:

@@ -61,6 +61,12 @@ def test_divergence_exits_1_with_valid_json():
         (["practise"], "Did you mean 'practice'"),
         (["chekc", "train.py"], "Did you mean 'check'"),
         (["xor"], "no such file or bundled scenario"),
+        (
+            ["xor"],
+            "xor-failure, xor-perceptron, xor-linear-stack, xor-feature, xor-by-hand, "
+            "xor-hidden or xor-unlucky.",
+        ),
+        (["run", "Rate"], "Choose from rate-too-high or rate-too-low."),
         (["mazr"], "Did you mean 'mazur'"),
         (["check", "mazur"], "w1 = "),
         (["run", "."], "Cannot read it"),
