@@ -89,7 +89,7 @@ async def test_check_lands_on_the_first_differing_calculation():
         pilot.app.post_message(events.Paste("w5 = 0.358916480\nw1 = 0.149817639"))
         await press(pilot)
         shown = await press(pilot, "enter")
-        assert "Step of w1" in shown and "yours 0.149817639   right 0.149780716" in shown
+        assert "Step of w1" in shown and "yours 0.149817639   correct 0.149780716" in shown
         assert "updated_weights" in await press(pilot, "enter")
 
 

@@ -220,7 +220,7 @@ def _claim(view: View, width: int) -> list[Line]:
     if not wrong or (wrong.update, wrong.inside) != (view.update.number, view.inside):
         return []
     line = [Span(f"{wrong.name}  yours ", "dim"), Span(wrong.yours, "error bold")]
-    line += [Span("   right ", "dim"), Span(wrong.right, "good bold")]
+    line += [Span("   correct ", "dim"), Span(wrong.right, "good bold")]
     lines = [line]
     if wrong.meaning:
         meaning = Span(f"  ({wrong.meaning})", "dim")
