@@ -18,6 +18,7 @@ Progress = Callable[[str], object]  # is told of the work, and may raise to give
 
 # Shares of the targets' variance that may be left. A classifier need not push its outputs to the very ends.
 GOAL_SHARE = 0.01
+UNTIL_SHARE = 0.1  # where the run ends by its own condition
 FEW_ROWS_CLASSIFIER_SHARE = 0.1
 MANY_ROWS_CLASSIFIER_SHARE = 0.2
 MANY_ROWS = 50  # from here on, a few rows may be wrong
@@ -118,7 +119,7 @@ class Case:
     def counts_as_learned(self, outcome: Outcome) -> bool:
         if not math.isfinite(outcome.mse) or not math.isfinite(self.variance):
             return False
-        if outcome.met_until and outcome.mse <= MANY_ROWS_CLASSIFIER_SHARE * self.variance:
+        if outcome.met_until and outcome.mse <= UNTIL_SHARE * self.variance:
             return True
         if outcome.accuracy is None or len(self.data) == 1 or self.is_linear:
             return outcome.mse <= self.goal

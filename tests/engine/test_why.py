@@ -70,6 +70,13 @@ def test_the_evidence_matches_hand_arithmetic():
     assert "Of 200 other seeds" in findings("xor-unlucky")[0].says
 
 
+@pytest.mark.parametrize(("mse", "wanted"), [(0.16, "too_few_epochs"), (0.09, "learned")])
+def test_a_run_that_until_ends_has_learned_at_a_tenth_of_the_variance(mse, wanted):
+    # The variance is 1 and the MSE is 0.81 ** epoch, so these runs end at 0.150 and 0.080.
+    rows = [{"x": 1, "target": 1}, {"x": -1, "target": -1}]
+    assert findings(neuron(rows, 0.1, 100, batch="all", until=f"mse < {mse}"))[0].id == wanted
+
+
 def generated(kind, seed):
     """A task that a network can learn, spoiled in one way."""
     rng = np.random.RandomState(seed)
