@@ -48,8 +48,14 @@ def default_start(
         if own:
             settings += own
             changed.append(place)
+    if not settings:
+        return ()
+    named = layers_named(changed)
+    if all(has_default_weights(scenario, place) for place in changed):
+        kind = "thresholds" if all(scenario.layers[place].threshold for place in changed) else "biases"
+        return (Change(f"start the {kind} of {named} at 0", tuple(settings)),)
     start = "zeros" if len(scenario.layers) == 1 else "the default random weights"
-    return (Change(f"start {layers_named(changed)} from {start}", tuple(settings)),) if settings else ()
+    return (Change(f"start {named} from {start}", tuple(settings)),)
 
 
 def activation(scenario: Scenario, places: Sequence[int], name: str) -> tuple[Change, ...]:

@@ -77,6 +77,19 @@ def test_a_run_that_until_ends_has_learned_at_a_tenth_of_the_variance(mse, wante
     assert findings(neuron(rows, 0.1, 100, batch="all", until=f"mse < {mse}"))[0].id == wanted
 
 
+@pytest.mark.parametrize(
+    ("start", "advice"),
+    [
+        ({"bias": -9}, "Start the biases of layer 1 at 0."),
+        ({"threshold": 9}, "Start the thresholds of layer 1 at 0."),
+        ({"bias": -9, "weights": {"uniform": [-1, 1]}}, "Start layer 1 from the default random weights."),
+    ],
+)
+def test_advice_on_the_start_names_what_it_changes(start, advice):
+    layers = [{"units": 8, "activation": "relu", **start}, {"units": 1}]
+    assert findings(neuron(XOR, 0.05, 1000) | {"layers": layers})[0].advice.startswith(advice)
+
+
 def generated(kind, seed):
     """A task that a network can learn, spoiled in one way."""
     rng = np.random.RandomState(seed)
