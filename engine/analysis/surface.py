@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..common.arrays import Flags, Floats, Integers
+from ..model.parts import Rows
 from ..model.scenario import Scenario
 from ..run.machine import Snapshot
 
@@ -29,13 +30,13 @@ class Surface:
     cut: float
 
 
-def surface(scenario: Scenario, data: Scenario, network: Snapshot, counts: tuple[int, ...]) -> Surface:
+def surface(scenario: Scenario, data: Rows, network: Snapshot, counts: tuple[int, ...]) -> Surface:
     """The first output, or the class, at `counts` points along each input. `data` has the rows as edited."""
     layout = scenario.layout
     inputs = len(counts)
-    stride = math.ceil(len(data.data) / MOST_ROWS)
-    rows = data.data.x[::stride]
-    targets = data.data.targets[::stride]
+    stride = math.ceil(len(data) / MOST_ROWS)
+    rows = data.x[::stride]
+    targets = data.targets[::stride]
     with np.errstate(all="ignore"):
         low, high = _range_around(rows[:, :inputs])
         axes = np.meshgrid(*map(np.linspace, low, high, counts))
@@ -70,7 +71,7 @@ def _class_scores(scenario: Scenario, network: Snapshot, points: Floats, cut: fl
     if scenario.layout.is_perceptron:
         # A step has no slope to place the boundary by, so there the net is taken.
         outputs = network.outputs(points, "net")
-        side = outputs[:, 0] + (_TIE_BREAK if scenario.layers[0].fires_at_zero else -_TIE_BREAK)
+        side = outputs[:, 0] + (_TIE_BREAK if scenario.layers[-1].fires_at_zero else -_TIE_BREAK)
     else:
         outputs = network.outputs(points)
         side = outputs[:, 0] - cut

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from helpers import Driver, neuron, random_scenario
 
+from deltastep.engine import Timeline, load
+from deltastep.engine.analysis.surface import surface
 from deltastep.engine.common.numbers import show
 from deltastep.tui.panes import history, landscape, loss_curves, mse, runs
 from deltastep.tui.render.plot import AXIS_WIDTH, Plot, Series, end_labels
@@ -210,3 +212,11 @@ def test_any_comparison_fits_its_pane(seed):
         for width, height in ((24, 7), (51, 13), (90, 30)):
             for pane in (landscape, history, mse):
                 assert len(drawn(pane, driver.at(number), width, height)) <= 1 + height
+
+
+@pytest.mark.parametrize(("hidden", "output", "answer"), [("fire", "rest", 0), ("rest", "fire", 1)])
+def test_the_map_settles_a_net_of_zero_as_the_output_unit_does(hidden, output, answer):
+    ties = [f"layers.1.at_zero={hidden}", f"layers.2.at_zero={output}"]
+    scenario = load("xor-by-hand", [*ties, "layers.2.threshold=0"])
+    found = surface(scenario, scenario.data, Timeline(scenario)[0].after, (5, 5))
+    assert found.values[0, 0].argmax() == answer  # no hidden unit fires in that corner, so the net is 0

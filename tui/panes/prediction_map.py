@@ -43,7 +43,7 @@ def needs(view: View, width: int, height: int) -> Iterator[Request[Any]]:
     if _can_draw(view):
         scenario = view.scenario
         counts = POINTS[len(scenario.given_inputs)]
-        edited = scenario_after(view.timeline, view.last_whole)
+        edited = scenario_after(view.timeline, view.last_whole).data
         seconds = view.seconds_for(math.prod(counts) + min(len(scenario.data), MOST_ROWS))
         yield Request("map", view.key, seconds, lambda: surface(scenario, edited, view.network, counts))
 
