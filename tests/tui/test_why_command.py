@@ -10,7 +10,7 @@ from deltastep.engine.diagnose import diagnose
 from deltastep.tui.cli import why
 
 
-class Stderr(io.StringIO):
+class Stream(io.StringIO):
     def __init__(self, is_terminal):
         super().__init__()
         self.isatty = lambda: is_terminal
@@ -23,7 +23,7 @@ class Stderr(io.StringIO):
 
 
 def printed(monkeypatch, *, is_terminal, quiet_seconds, as_json=False):
-    out, err = io.StringIO(), Stderr(is_terminal)
+    out, err = io.StringIO(), Stream(is_terminal)
 
     def held_up(*arguments):
         findings = diagnose(*arguments)
@@ -53,3 +53,13 @@ def test_a_long_search_tells_a_terminal_what_it_has_measured(monkeypatch, as_jso
 
 def test_a_quick_answer_comes_alone(monkeypatch):
     assert printed(monkeypatch, is_terminal=True, quiet_seconds=3600)[1] == [""]
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_the_answer_is_wrapped_to_a_narrow_terminal_but_not_for_a_file(monkeypatch, is_terminal):
+    out = Stream(is_terminal)
+    monkeypatch.setenv("COLUMNS", "60")
+    monkeypatch.setattr(sys, "stdout", out)
+    why.why("rate-too-high", [], as_json=False)
+    prose = [line for line in out.getvalue().splitlines() if "deltastep" not in line]
+    assert (max(map(len, prose)) < 60) == is_terminal

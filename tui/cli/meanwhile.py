@@ -1,14 +1,10 @@
 """Tells what long work has found so far, on stderr and on a terminal only."""
 
-import shutil
 import sys
 import threading
 from collections.abc import Iterable
 
-
-def terminal_width() -> int:
-    """Less the last column, in which some terminals wrap."""
-    return max(shutil.get_terminal_size().columns - 1, 1)
+from .output import terminal_width
 
 
 class Meanwhile:

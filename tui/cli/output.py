@@ -37,6 +37,11 @@ def tell(message: str) -> None:
     print(message, file=sys.stderr)
 
 
+def terminal_width() -> int:
+    """Less the last column, in which some terminals wrap."""
+    return max(shutil.get_terminal_size().columns - 1, 1)
+
+
 def as_json(value: Any) -> str:
     def finite(item: Any) -> Any:
         if isinstance(item, Mapping):
@@ -68,7 +73,7 @@ class _StatusLine:
         """In a thread, so that the seconds go on counting whatever the work is busy with."""
         if self.has_ended.wait(QUIET_SECONDS):
             return
-        width = shutil.get_terminal_size().columns - 1
+        width = terminal_width()
         while not self.has_ended.wait(REFRESH_SECONDS):
             text = f"{time.monotonic() - self.started:.0f} s  {self.label}{self.detail}"
             print(f"\r{text[:width]:<{width}}", end="", file=sys.stderr, flush=True)

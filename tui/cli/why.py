@@ -1,5 +1,6 @@
 """`deltastep why`."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from textwrap import wrap
 
@@ -7,7 +8,7 @@ from deltastep.engine.diagnose import EARLY_AFTER_SECONDS, Finding, diagnose
 from deltastep.engine.facade import Timeline
 
 from . import output
-from .meanwhile import Meanwhile, terminal_width
+from .meanwhile import Meanwhile
 from .shell import command_line
 
 WIDTH = 96
@@ -16,17 +17,17 @@ EARLY_HEADING = "Measured so far, while the search goes on:"
 
 def why(name: str, settings: Sequence[str], as_json: bool) -> None:
     run = ["deltastep", "run", name, *(word for setting in settings for word in ("--set", setting))]
+    on_screen = min(output.terminal_width(), WIDTH)
     with Meanwhile(EARLY_HEADING, EARLY_AFTER_SECONDS) as meanwhile:
         timeline = Timeline(output.read_scenario(name, settings))
         with output.status_line("Examining the run") as show:
-            findings = diagnose(
-                timeline, show, lambda early: meanwhile.tell(_body(early, run, min(terminal_width(), WIDTH)))
-            )
+            findings = diagnose(timeline, show, lambda early: meanwhile.tell(_body(early, run, on_screen)))
     if as_json:
         entries = [{"id": each.id, "says": each.says, "set": list(each.settings)} for each in findings]
         output.write([output.as_json({"findings": entries})])
         return
-    output.write(["\n\n".join("\n".join([finding.id, *_body(finding, run, WIDTH)]) for finding in findings)])
+    width = on_screen if sys.stdout.isatty() else WIDTH
+    output.write(["\n\n".join("\n".join([finding.id, *_body(finding, run, width)]) for finding in findings)])
 
 
 def _body(finding: Finding, run: list[str], width: int) -> Iterator[str]:
