@@ -121,7 +121,7 @@ def not_separable(case: Case) -> Symptom | None:
     if not _can_settle_separability(case):
         return None
     for output, name in enumerate(case.layout.outputs):
-        case.progress("looking for a boundary")
+        case.progress("Looking for a boundary")
         is_yes = case.data.targets[:, output] > cut
         rows = overlap(case.data.x, is_yes, True, case.scenario.layers[-1].fires_at_zero)
         if rows is not None:

@@ -86,7 +86,7 @@ class Case:
         self.scenario = timeline.scenario
         self.layout = timeline.layout
         self.end = timeline.nearest(
-            timeline.last, lambda done: progress(f"training: update {done:,} of {timeline.last:,}")
+            timeline.last, lambda done: progress(f"Training: update {done:,} of {timeline.last:,}")
         )
         self.data = self.end.scenario.data  # with the edits that are in force at the end
         self.train = self.end.scenario.train
@@ -141,7 +141,7 @@ class Case:
         values = [self.layout.value(name) for name in names]
         lines = []
         for mark in marks:
-            self.progress(f"measuring: update {mark:,}")
+            self.progress(f"Measuring: update {mark:,}")
             lines.append(np.concatenate(self.timeline.columns(values, np.array([mark]))))
         table = np.array(lines).T
         table[np.isnan(table)] = np.inf

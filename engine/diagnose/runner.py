@@ -104,7 +104,7 @@ class Runner:
         def progress(_: int) -> None:
             if is_dropped.is_set():
                 raise CancelledError
-            self.progress(f"trying {job.settings[0]}")
+            self.progress(f"Trying {job.settings[0]}")
 
         scenario = job.scenario
         with np.errstate(all="ignore"):

@@ -173,7 +173,7 @@ def try_seeds(case: Case, scenario: Scenario, seeds: list[int]) -> list[bool]:
     def learns(seed: int, progress: Progress) -> bool:
         machine = Machine(scenario.with_training(seed=seed)).start()
         while machine.done < planned:
-            progress(f"trying seed {seed}")
+            progress(f"Trying seed {seed}")
             machine.advance(min(machine.done + stride, planned))
             network = machine.eras.following(machine.done - 1).network
             totals = Snapshot(case.layout, network, machine.memory.weight).measure(cells.ALL_ROWS)

@@ -33,7 +33,7 @@ def _on_all_rows(case: Case, network: Snapshot, block: Block, *sections: str) ->
         whole = np.r_[case.layout.sections[name]]
         cells.append(whole if name == "error" else whole[block.nodes])
     for first in range(0, len(case.data), size):
-        case.progress("looking at each unit")
+        case.progress("Looking at each unit")
         rows = np.arange(first, min(first + size, len(case.data)))
         yield [network.inspect(rows, each) for each in cells]
 

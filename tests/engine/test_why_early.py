@@ -38,7 +38,7 @@ def test_a_remedy_is_told_before_the_last_trial_begins(monkeypatch):
     events = []
     diagnose(Timeline(load("overfitting")), events.append, lambda finding: events.append(finding.settings))
     first_advice = next(place for place, event in enumerate(events) if isinstance(event, tuple) and event)
-    assert any(str(event).startswith("trying") for event in events[first_advice:])
+    assert any(str(event).startswith("Trying") for event in events[first_advice:])
 
 
 @pytest.mark.parametrize("source", SOURCES)

@@ -29,7 +29,7 @@ class WhyFlow:
         self.app.set_timer(EARLY_AFTER_SECONDS, self._show_so_far)
 
     def _diagnose(self, tell: Tell) -> list[Finding]:
-        return diagnose(self.timeline, lambda text: tell(text.capitalize()), self.found.append)
+        return diagnose(self.timeline, tell, self.found.append)
 
     def _show_so_far(self) -> None:
         if self.job is None or self.session.jobs.current is not self.job:
