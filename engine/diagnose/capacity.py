@@ -36,16 +36,16 @@ class OutOfRange(Evidence):
 
 def out_of_range(case: Case) -> Symptom | None:
     last = case.scenario.layers[-1]
-    traits = last.function
+    function = last.function
     targets = case.data.targets
-    nearest = targets.clip(traits.low, traits.high)
+    nearest = targets.clip(function.low, function.high)
     if case.layout.is_perceptron:
-        nearest = np.where(targets > (traits.low + traits.high) / 2, traits.high, traits.low)
+        nearest = np.where(targets > (function.low + function.high) / 2, function.high, function.low)
     gaps = (targets - nearest) ** 2
     row, output = np.unravel_index(gaps.argmax(), gaps.shape)
     wanted = targets[row, output : output + 1]
     excess = ((targets.sum(axis=1) - 1) / targets.shape[1]) ** 2
-    if traits.sums_to_one and excess.mean() > gaps.mean():
+    if function.sums_to_one and excess.mean() > gaps.mean():
         gaps = excess
         row = excess.argmax()
         wanted = targets[row]
@@ -123,7 +123,7 @@ def not_separable(case: Case) -> Symptom | None:
     for output, name in enumerate(case.layout.outputs):
         case.progress("Looking for a boundary")
         is_yes = case.data.targets[:, output] > cut
-        rows = overlap(case.data.x, is_yes, True, case.scenario.layers[-1].fires_at_zero)
+        rows = overlap(case.data.x, is_yes, case.scenario.layers[-1].fires_at_zero)
         if rows is not None:
             yes, no = (tuple((rows[is_yes[rows] == side] + 1).tolist()) for side in (True, False))
             return Symptom(NotSeparable(name, yes, no), Strength.PROVEN, changes.bends(case.scenario))

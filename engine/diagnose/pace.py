@@ -76,7 +76,7 @@ class RateTooHigh(Evidence):
 
 
 def rate_too_high(case: Case) -> Symptom | None:
-    if case.layout.is_perceptron or case.train.is_forward_only:
+    if case.layout.is_perceptron:
         return None  # it has no slope to overshoot on
     rate = case.train.rate
     bound = stable_rate(case)
@@ -118,7 +118,7 @@ class TooFewEpochs(Evidence):
 
 
 def too_few_epochs(case: Case) -> Symptom | None:
-    if case.has_diverged or case.train.is_forward_only:
+    if case.has_diverged:
         return None
     history = case.history
     half_time = np.searchsorted(history.epochs, history.epochs[-1] / 2, "right") - 1

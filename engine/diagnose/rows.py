@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..common.arrays import Floats, Integers
+from ..common.arrays import Floats, Integers, without_negative_zero
 from ..common.errors import listed
 from ..common.numbers import brief
 from ..files.reading.tree import as_word
@@ -54,7 +54,7 @@ def never_moves(case: Case) -> Symptom | None:
 
 def _clashes(case: Case) -> tuple[Integers, Floats]:
     """Each row's group of rows with equal inputs, and its targets' squared distance from the group's mean."""
-    x = case.data.x + 0.0  # −0 and 0 must have the same bytes
+    x = without_negative_zero(case.data.x)  # −0 and 0 must have the same bytes
     groups = np.unique(x.view(f"V{x.shape[1] * 8}").ravel(), return_inverse=True)[1]
     means = [np.bincount(groups, column) / np.bincount(groups) for column in case.data.targets.T]
     return groups, (case.data.targets - np.column_stack(means)[groups]) ** 2

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from ..run.machine import update_work
 from ..run.timeline import Timeline
 from .case import Outcome, Progress
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 Settings = tuple[str, ...]
 
 KEPT_BYTES = 80_000_000  # of finished runs, which spare running a trial again to examine it
@@ -116,3 +118,24 @@ class Runner:
         if is_kept:
             self.kept[job.settings] = timeline
         return Trial(job.settings, outcome, scenario.layout.parameter_count, reached * update_work(scenario))
+
+
+def on_all_cores(
+    work: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress
+) -> list[Result]:
+    has_ended = threading.Event()
+
+    def watched(label: str) -> None:
+        if has_ended.is_set():  # after Ctrl+C, the trials under way must not hold up the exit
+            raise CancelledError
+        progress(label)
+
+    def quietly(item: Item) -> Result:
+        with np.errstate(all="ignore"):
+            return work(item, watched)
+
+    with ThreadPoolExecutor(compiler.cores()) as pool:
+        try:
+            return list(pool.map(quietly, items))
+        finally:
+            has_ended.set()

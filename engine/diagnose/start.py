@@ -14,8 +14,8 @@ from ..run.machine import Machine, Snapshot, update_work
 from . import changes
 from .case import Case, Outcome, Progress, planned_work
 from .phrases import percent
+from .runner import on_all_cores
 from .symptom import Change, Evidence, Strength, Symptom
-from .trials import on_all_cores
 
 # Against the size of the default start.
 SMALL_SHARE = 0.15

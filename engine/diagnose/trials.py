@@ -1,12 +1,9 @@
 """Trial runs. A trial is loaded from its settings and run in full, exactly as `run --set` would."""
 
 import math
-import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -18,13 +15,11 @@ from ..model.parts import Edit
 from ..model.scenario import Scenario
 from ..run.machine import update_work
 from ..run.timeline import Timeline
-from .case import Case, Progress, planned_work
+from .case import Case, planned_work
 from .changes import epochs
 from .runner import Job, Runner, Trial
 from .symptom import Change, key_of
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 Plan = tuple[Change, ...]
 
 # Work is counted in the compiler's units, never timed, so that every machine gives the same findings.
@@ -40,27 +35,6 @@ ROW_SETUP_WORK = 100  # and for each number in its rows
 LEAST_WORK_TO_LOOK_AHEAD = 1e7  # shorter trials are over before the upcoming ones are loaded
 MOST_CELLS_TO_LOOK_AHEAD = 1_000_000  # each loaded trial has its own copy of the rows
 LONG_TRIAL_SHARE = 1 / 3  # of the upcoming work
-
-
-def on_all_cores(
-    work: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress
-) -> list[Result]:
-    has_ended = threading.Event()
-
-    def watched(label: str) -> None:
-        if has_ended.is_set():  # after Ctrl+C, the trials under way must not hold up the exit
-            raise CancelledError
-        progress(label)
-
-    def quietly(item: Item) -> Result:
-        with np.errstate(all="ignore"):
-            return work(item, watched)
-
-    with ThreadPoolExecutor(compiler.cores()) as pool:
-        try:
-            return list(pool.map(quietly, items))
-        finally:
-            has_ended.set()
 
 
 def _merged(changes: Sequence[Change]) -> list[str]:

@@ -102,11 +102,13 @@ class SaturatedUnits(Evidence):
 
 
 def saturated_units(case: Case) -> Symptom | None:
+    if case.has_diverged:
+        return None
     scenario = case.scenario
     for place, block in enumerate(case.layout.blocks):
         is_output = place == len(scenario.layers) - 1
         steepest = block.layer.function.steepest
-        if case.has_diverged or not steepest or (is_output and case.train.loss == CLASS_LOSS):
+        if not steepest or (is_output and case.train.loss == CLASS_LOSS):
             continue
         slopes = np.full(block.units, -np.inf)
         for slope, error in _on_all_rows(case, case.end.after, block, "slope", "error"):
@@ -115,18 +117,17 @@ def saturated_units(case: Case) -> Symptom | None:
             slopes = np.maximum(slopes, slope.max(axis=0))
         flat = np.flatnonzero((slopes >= 0) & (slopes < FLAT_SHARE * steepest))
         if len(flat) and (is_output or len(flat) >= MANY_FLAT_SHARE * block.units):
-            fixes = changes.default_start(scenario, [place])
+            restarts = changes.default_start(scenario, [place])
             if is_output:
-                fixes += changes.class_loss(scenario)
+                fixes = restarts + changes.class_loss(scenario)
             else:
-                fixes += changes.activation(scenario, [place], UNBOUNDED_BENT)
+                fixes = restarts + changes.activation(scenario, [place], UNBOUNDED_BENT)
             names = tuple(block.layer.units[unit] for unit in flat)
             evidence = SaturatedUnits(
                 names, float(slopes[flat].max()), block.layer.activation, steepest, is_output
             )
             # Units that only training made flat point to another cause, such as the rate.
-            was_set = bool(changes.default_start(scenario, [place]))
-            return Symptom(evidence, Strength.SEEN if was_set else Strength.GUESS, fixes)
+            return Symptom(evidence, Strength.SEEN if restarts else Strength.GUESS, fixes)
     return None
 
 

@@ -198,7 +198,9 @@ def test_a_separable_task_is_never_called_inseparable():
 def test_separability_of_all_boolean_functions(inputs, separable):
     x = np.array(list(itertools.product([0.0, 1.0], repeat=inputs)))
     functions = itertools.product([False, True], repeat=len(x))
-    assert sum(overlap(x, np.array(answers), True, True) is None for answers in functions) == separable
+    assert (
+        sum(overlap(x, np.array(answers), fires_at_zero=True) is None for answers in functions) == separable
+    )
 
 
 @pytest.mark.parametrize(
