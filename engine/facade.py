@@ -22,7 +22,7 @@ if TYPE_CHECKING:
         mean_loss,
         seconds_for_landscape,
     )
-    from .analysis.predictions import Trial, read_input, test_rows, write_input
+    from .analysis.predictions import PredictedRow, read_input, test_rows, write_input
     from .analysis.readings import (
         largest_delta,
         movers,
@@ -117,7 +117,7 @@ HOMES = {
         "mean_loss",
         "seconds_for_landscape",
     ),
-    "analysis.predictions": ("Trial", "read_input", "test_rows", "write_input"),
+    "analysis.predictions": ("PredictedRow", "read_input", "test_rows", "write_input"),
     "analysis.readings": (
         "largest_delta",
         "movers",

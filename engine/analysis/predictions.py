@@ -17,7 +17,7 @@ _SCALED_DECIMALS = 11  # undoing the scaling leaves noise in the last bits, most
 
 
 @dataclass(frozen=True)
-class Trial:
+class PredictedRow:
     inputs: str
     prediction: str
     target: str  # empty where there is none
@@ -64,13 +64,13 @@ def write_outputs(scenario: Scenario, outputs: Floats, is_target: bool = False, 
     return ", ".join(show(value, decimals) for value in in_own_units(scenario, outputs)[:_MOST_SHOWN])
 
 
-def test_rows(scenario: Scenario, network: Snapshot, places: range, digits: int = 9) -> list[Trial]:
+def test_rows(scenario: Scenario, network: Snapshot, places: range, digits: int = 9) -> list[PredictedRow]:
     layout = scenario.layout
     rows = scenario.test.x[places.start : places.stop]
     targets = scenario.test.targets[places.start : places.stop]
     if not len(rows):
         return []
-    trials = []
+    predicted = []
     for row, outputs, target in zip(rows, network.outputs(rows), targets, strict=True):
         has_target = not np.isnan(target[0])
         is_right = None
@@ -78,5 +78,7 @@ def test_rows(scenario: Scenario, network: Snapshot, places: range, digits: int 
             is_right = bool(layout.are_right(outputs[None], target[None])[0])
         wanted = write_outputs(scenario, target, is_target=True, digits=digits) if has_target else ""
         inputs = write_input(scenario, row, _MOST_SHOWN, digits)
-        trials.append(Trial(inputs, write_outputs(scenario, outputs, digits=digits), wanted, is_right))
-    return trials
+        predicted.append(
+            PredictedRow(inputs, write_outputs(scenario, outputs, digits=digits), wanted, is_right)
+        )
+    return predicted

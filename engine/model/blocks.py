@@ -22,7 +22,7 @@ class Block:
     sources: tuple[str, ...]
     first_input: int
     first_weight: int
-    first_w: int  # how many weights are named before it
+    named_before: int  # how many of w1, w2, … the earlier layers have
     first_parameter: int
 
     @property
@@ -47,6 +47,11 @@ class Block:
         return len(self.sources) * self.units
 
     @property
+    def end_of_weights(self) -> int:
+        """Among the kernel's weights, where every unit has a place for a bias."""
+        return self.first_weight + self.weights + self.units
+
+    @property
     def biases(self) -> int:
         if self.layer.bias is None:
             return 0
@@ -62,21 +67,20 @@ class Block:
 
     def matrix(self, weights: Any) -> Any:
         """A view of the kernel's weights: a row for each input and the bias, a column for each unit."""
-        end = self.first_weight + self.weights + self.units
-        return weights[self.first_weight : end].reshape(-1, self.units)
+        return weights[self.first_weight : self.end_of_weights].reshape(-1, self.units)
 
 
 def blocks_of(inputs: tuple[str, ...], layers: Sequence[Layer]) -> list[Block]:
     """Each begins where the one before it ends."""
-    blocks = [Block(layers[0], inputs, first_input=0, first_weight=0, first_w=0, first_parameter=0)]
+    blocks = [Block(layers[0], inputs, first_input=0, first_weight=0, named_before=0, first_parameter=0)]
     for layer in layers[1:]:
         below = blocks[-1]
         block = Block(
             layer,
             sources=below.layer.units,
             first_input=below.first_unit,
-            first_weight=below.first_weight + below.weights + below.units,
-            first_w=below.first_w + below.weights,
+            first_weight=below.end_of_weights,
+            named_before=below.named_before + below.weights,
             first_parameter=below.parameters.stop,
         )
         blocks.append(block)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..common.errors import InputError, did_you_mean, quoted
+from ..common.errors import InputError, did_you_mean, excerpt, quoted
 from .layout import Layout
 from .scenario import Scenario
 
@@ -31,7 +31,7 @@ def calculation_named(scenario: Scenario, text: str) -> Named:
             f"No calculation is called {quoted(name)}. {did_you_mean(name, _examples(scenario))}"
         )
     if not 1 <= int(row[:20]) <= scenario.batch or (row != "1" and found.kind not in _OF_A_ROW):
-        raise InputError(f"{quoted(name)} is not computed for a row {quoted(row)[1:-1]} of the batch.")
+        raise InputError(f"{quoted(name)} is not computed for a row {excerpt(row)} of the batch.")
     return found._replace(row=int(row) - 1)
 
 

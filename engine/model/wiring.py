@@ -38,10 +38,8 @@ class Wiring:
         self.blocks = blocks_of(inputs, layers)
         last = self.blocks[-1]
         self.nodes = last.first_unit + last.units
-        self.weights = (
-            last.first_weight + last.weights + last.units
-        )  # the kernel's, with a bias for each unit
-        self.named_weights = last.first_w + last.weights  # w1, w2, …
+        self.weights = last.end_of_weights  # the kernel's
+        self.named_weights = last.named_before + last.weights  # w1, w2, …
         self.parameter_count = last.parameters.stop
         self._has_one_bias = sum(block.biases for block in self.blocks) == 1
         self._starts = [block.first_parameter for block in self.blocks]
@@ -62,7 +60,7 @@ class Wiring:
         if place < block.weights:
             unit, source = divmod(place, len(block.sources))
             at = block.first_weight + source * block.units + unit
-            return Parameter(f"w{block.first_w + place + 1}", number, index, unit, source, at, 1.0)
+            return Parameter(f"w{block.named_before + place + 1}", number, index, unit, source, at, 1.0)
         layer = block.layer
         unit = place - block.weights
         name = "theta" if layer.threshold else "b"
@@ -88,7 +86,7 @@ class Wiring:
     def find_parameter(self, name: str) -> Parameter | None:
         if match := re.fullmatch(r"w([1-9][0-9]{0,8})", name):
             for block in self.blocks:
-                if (place := int(match[1]) - 1 - block.first_w) < block.weights:
+                if (place := int(match[1]) - 1 - block.named_before) < block.weights:
                     return self.parameter(block.first_parameter + place)
         elif match := re.fullmatch(r"(b|theta)(?:([1-9][0-9]{0,5})|_(.+))?", name):
             word, layer_number, unit_name = match.groups()

@@ -8,7 +8,7 @@ import numpy as np
 
 from deltastep.engine.common.arrays import Floats
 from deltastep.engine.common.numbers import show
-from deltastep.engine.facade import Trial, class_of, in_own_units, test_rows, write_input
+from deltastep.engine.facade import PredictedRow, class_of, in_own_units, test_rows, write_input
 
 from ..render.drawing import (
     MEASURED,
@@ -48,11 +48,11 @@ def _test_window(view: View, height: int) -> range:
     return window(len(view.scenario.test), height, view.selection.scrolls.get("try", 0))
 
 
-def _trials(view: View, height: int) -> Request[dict[int, Trial]]:
+def _trials(view: View, height: int) -> Request[dict[int, PredictedRow]]:
     """For as many test rows as the whole pane would hold."""
     places = _test_window(view, height)
 
-    def predict() -> dict[int, Trial]:
+    def predict() -> dict[int, PredictedRow]:
         return dict(zip(places, test_rows(view.scenario, view.network, places, view.digits), strict=True))
 
     return Request("test rows", (view.key, places, view.digits), view.seconds_for(len(places)), predict)
@@ -72,7 +72,7 @@ def draw(view: View, width: int, height: int) -> Drawing:
     return Drawing("Try it", lines, corner=more(shown, len(view.scenario.test)), scroll=shown.start)
 
 
-def _test_lines(trials: list[Trial], width: int) -> list[Line]:
+def _test_lines(trials: list[PredictedRow], width: int) -> list[Line]:
     """Where it is narrow the inputs give way, then the digits, and the verdict last."""
     input_width = max(LEAST_INPUTS_WIDTH, *(cell_len(trial.inputs) for trial in trials))
     answer_width = max(LEAST_ANSWER_WIDTH, *(cell_len(trial.prediction) for trial in trials))

@@ -70,7 +70,7 @@ def unit_value(scene: Scene, kind: str, column: int, place: int, numbers: Number
 def parameter_name_width(scene: Scene, layer: int) -> int:
     """The last weight has the longest name. A bias is known by its unit, and needs only a letter or two."""
     block = scene.layout.blocks[layer]
-    return len(f"w{block.first_w + block.weights}")
+    return len(f"w{block.named_before + block.weights}")
 
 
 def _short_name(parameter: Parameter, width: int) -> str:
