@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from ..common.errors import InputError, Problem
+from ..common.errors import InputError, Problem, cannot
 from .tape import Line, Tape
 
 WATCHER = Path(__file__).parent / "watcher" / "__main__.py"
@@ -61,7 +61,7 @@ class Process:
             )
         except OSError as error:
             self._errors.close()
-            raise InputError(Problem(f"Cannot start this Python: {error.strerror}.", python)) from None
+            raise InputError(Problem(cannot("start this Python", error), python)) from None
         threading.Thread(target=self._read, daemon=True).start()
         self._order(input=answers, needs_imports=needs_imports)
 

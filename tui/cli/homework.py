@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from deltastep.engine.common.errors import InputError, Problem, counted, listed, quoted
+from deltastep.engine.common.errors import InputError, Problem, cannot, counted, listed, quoted
 from deltastep.engine.facade import (
     CLASS_FILE,
     STUDENTS,
@@ -138,7 +138,7 @@ def _write_files(files: dict[Path, bytes]) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(raw)
         except OSError as error:
-            raise InputError(Problem(f"Cannot write it: {error.strerror}.", printable(str(path)))) from None
+            raise InputError(Problem(cannot("write it", error), printable(str(path)))) from None
 
 
 def _summary(output: Path, students: int, written: int, files: int) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from io import StringIO
 from pathlib import Path
 
-from deltastep.engine.common.errors import InputError, Problem, counted, listed, quoted
+from deltastep.engine.common.errors import InputError, Problem, cannot, counted, listed, quoted
 from deltastep.engine.facade import (
     STUDENTS,
     TEACHER,
@@ -100,4 +100,4 @@ def _write_feedback(folder: Path, results: Sequence[Result]) -> None:
             path.write_text("".join(f"{line}\n" for line in feedback_for(result)), encoding="utf-8")
     except OSError as error:
         place = printable(str(error.filename or folder))
-        raise InputError(Problem(f"Cannot write it: {error.strerror}.", place)) from None
+        raise InputError(Problem(cannot("write it", error), place)) from None
