@@ -131,7 +131,7 @@ def _tried(scenario: Scenario, recipe: Recipe, digits: int) -> Plan | None:
     if not len(usable):
         return None
     problem = load(problem_keys(scenario, candidates.take(usable), recipe.rate, digits))
-    examiner = Examiner(problem, is_always_zero=~candidates.x.any(axis=(0, 1)))
+    examiner = Examiner(problem, is_always_zero=np.asarray(~candidates.x.any(axis=(0, 1))))
     sound = np.flatnonzero(examiner.are_sound(candidates))[:_MOST_PROBED_FOR_MISTAKES]
     if len(sound) < _FEWEST_GOOD:
         return None
