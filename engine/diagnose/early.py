@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from .findings import Finding, advice_of, is_worth_telling
 from .judging import Judge, Remedy
 from .phrases import standing
-from .symptom import Symptom
+from .symptom import Strength, Symptom
 
 OnFound = Callable[[Finding], object]
 
@@ -28,10 +28,13 @@ class Early:
                 self.on_found(Finding(symptom.id, symptom.evidence.words()))
 
     def tell_remedy(self, remedy: Remedy) -> None:
-        """Only if it helps, and does better than those already told for its symptom."""
-        judge = self.judge
-        id_ = remedy.symptom.id
-        is_outdone = id_ in self._best and judge.merit(self._best[id_]) <= judge.merit(remedy)
-        if judge.helps(remedy) and not is_outdone:
+        if self.judge.helps(remedy) and not self._is_outdone(remedy):
+            id_ = remedy.symptom.id
             self._best[id_] = remedy
             self.on_found(Finding(id_, "", advice_of(remedy), remedy.trial.settings, remedy.trial.outcome))
+
+    def _is_outdone(self, remedy: Remedy) -> bool:
+        """By one told for its symptom. A guess has no evidence to show, so it must beat them all."""
+        is_guess = remedy.symptom.strength == Strength.GUESS
+        rivals = [told for id_, told in self._best.items() if is_guess or id_ == remedy.symptom.id]
+        return any(self.judge.merit(rival) <= self.judge.merit(remedy) for rival in rivals)

@@ -183,7 +183,9 @@ class Trials:
     def examine(self, trial: Trial) -> Case:
         """A trial's run, to look for the symptoms that are left. The budget pays the same if it was kept."""
         kept = self._runner.kept.pop(trial.settings, None)
-        case = Case(kept or Timeline(with_settings(self.case.scenario, trial.settings)), self.case.progress)
+        timeline = kept or Timeline(with_settings(self.case.scenario, trial.settings))
+        # Its own progress would look as if the whole search had begun again.
+        case = Case(timeline, lambda _: self.case.progress(f"Examining the run with {trial.settings[0]}"))
         self.left -= 3 * (case.end.number * update_work(case.scenario) + self.setup_work)  # on one core
         return case
 

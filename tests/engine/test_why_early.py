@@ -2,6 +2,7 @@
 
 import pytest
 from breaking import TUNED_ON, broken, end_of
+from helpers import XOR, neuron
 
 from deltastep.engine import Timeline, load
 from deltastep.engine.diagnose import diagnose, runner, trials
@@ -50,3 +51,24 @@ def test_looking_ahead_and_keeping_runs_change_nothing(monkeypatch, source):
     monkeypatch.setattr(compiler, "cores", lambda: 1)
     monkeypatch.setattr(runner, "KEPT_BYTES", 0)
     assert told(spec_of(source)) == eager
+
+
+@pytest.mark.parametrize(("output_bias", "is_told"), [(1, True), (-1, False)])
+def test_a_guess_is_told_only_if_it_is_the_best_so_far(output_bias, is_told):
+    layers = [{"units": 8, "activation": "relu", "bias": -9}, {"units": 1, "bias": output_bias}]
+    spec = neuron(XOR, 0.005, 200) | {"layers": layers}
+    on_evidence = end_of(spec, ["layers.1.bias=0"]).mse
+    guessed = end_of(spec, ["layers.1.bias=0", "layers.2.bias=0"]).mse
+    assert guessed < 0.1  # so it helps: dead units leave at least the variance, 0.25
+    assert (guessed < on_evidence) == is_told
+    assert ("unlucky_start" in [finding.id for finding in told(spec)[0]]) == is_told
+
+
+def test_progress_never_seems_to_begin_again(monkeypatch):
+    monkeypatch.setattr(runner, "KEPT_BYTES", 0)
+    labels = []
+    layers = [{"units": 8, "activation": "relu", "bias": -9}, {"units": 1}]
+    diagnose(Timeline(load(neuron(XOR, 1e-6, 10) | {"layers": layers})), labels.append)
+    later = labels[next(place for place, label in enumerate(labels) if label.startswith("Trying")) :]
+    assert any(label.startswith("Examining the run with ") for label in later)
+    assert not any(label.startswith("Training") for label in later)
