@@ -76,7 +76,8 @@ class _StatusLine:
         width = terminal_width()
         while not self.has_ended.wait(REFRESH_SECONDS):
             text = f"{time.monotonic() - self.started:.0f} s  {self.label}{self.detail}"
-            print(f"\r{text[:width]:<{width}}", end="", file=sys.stderr, flush=True)
+            # At the line's end, the echo of Ctrl+C would wrap, and this line would never be erased.
+            print(f"\r{text[:width]:<{width}}\r", end="", file=sys.stderr, flush=True)
         print(f"\r{'':<{width}}\r", end="", file=sys.stderr, flush=True)
 
 
