@@ -7,8 +7,10 @@ from pathlib import Path
 from deltastep.engine.kernel import compiler
 
 from . import (
+    batches,
     checking,
     diagnosing,
+    features,
     files,
     history,
     homework,
@@ -19,10 +21,11 @@ from . import (
     scripts,
     tables,
     training,
+    waiting,
 )
 
-MODULES = [training, peers, history, screen, files, tables, checking, scripts, diagnosing, importing]
-MODULES += [homework, marking]
+MODULES = [training, batches, peers, waiting, history, features, screen, files, tables, checking, scripts]
+MODULES += [diagnosing, importing, homework, marking]
 PARTS = {module.__name__.rpartition(".")[2]: module for module in MODULES}
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

@@ -1,13 +1,16 @@
 """batched training through Python, history kept, against the fastest of JAX, PyTorch and NumPy"""
 
+import math
 import time
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise, product
 from statistics import geometric_mean
 
 import numpy as np
 
 from deltastep.engine import Timeline, from_arrays
+from deltastep.engine.kernel import compiler
 
 from .batch_peers import PEERS, Job
 from .tools import name_of, report, seconds
@@ -34,8 +37,10 @@ HELD_BACK = [
     ((300, 200, 100, 5), 20, 1000),
 ]
 RATES = {"sgd": 0.01, "adam": 0.001}
-SECONDS = 0.4  # for each timed run
-SETTLING_SECONDS = 0.3  # a library's idle threads spin for a while, and would slow the next
+OURS = "deltastep"
+SECONDS = 0.5  # for each timed run
+ROUNDS = 4
+SETTLING_SECONDS = 0.2  # a library's idle threads spin for a while, and would slow the next
 
 
 def job_of(shape, batch: int, rows: int, optimizer: str) -> Job:
@@ -66,26 +71,41 @@ def in_deltastep(job: Job):
     return train
 
 
-def seconds_an_epoch(train) -> float:
-    """The quickest of three runs, so that compiling and loading are left out."""
-    time.sleep(SETTLING_SECONDS)
+def sized(train) -> int:
+    """The epochs of a run that takes about SECONDS. Whatever it needs is compiled on the way."""
     epochs = 1
     while (took := seconds(lambda epochs=epochs: train(epochs), 2)) < SECONDS / 4:
         epochs *= 4
-    epochs = max(round(epochs * SECONDS / took), 1)
-    return seconds(lambda: train(epochs), 3) / epochs
+    return max(round(epochs * SECONDS / took), 1)
+
+
+def seconds_an_epoch(trainers: dict) -> dict[str, float]:
+    """The quickest run of each. They take turns, so that a busy spell of the machine slows them all."""
+    epochs = {name: sized(train) for name, train in trainers.items()}
+    trainers[OURS](epochs[OURS])
+    compiler.tailor.wait()
+    best = dict.fromkeys(trainers, math.inf)
+    for _ in range(ROUNDS):
+        for name, train in trainers.items():
+            time.sleep(SETTLING_SECONDS)
+            best[name] = min(best[name], seconds(partial(train, epochs[name])) / epochs[name])
+        fastest_peer = min(took for name, took in best.items() if name != OURS)
+        trainers = {
+            name: trainers[name] for name in trainers if name == OURS or best[name] < 2 * fastest_peer
+        }
+    return best
 
 
 def compare(shape, batch: int, rows: int, optimizer: str) -> float:
     job = job_of(shape, batch, rows, optimizer)
-    ours = in_deltastep(job)
-    theirs = {}
+    trainers = {OURS: in_deltastep(job)}
     for name, peer in PEERS.items():
         with suppress(ImportError):
-            train = peer(job)
-            assert np.allclose(train(1), ours(1), rtol=0, atol=1e-8), f"{name} trains something else"
-            theirs[name] = seconds_an_epoch(train)
-    took = seconds_an_epoch(ours)
+            trainers[name] = peer(job)
+            is_same = np.allclose(trainers[name](1), trainers[OURS](1), rtol=0, atol=1e-8)
+            assert is_same, f"{name} trains something else"
+    theirs = seconds_an_epoch(trainers)
+    took = theirs.pop(OURS)
     fastest = min(theirs, key=theirs.get)
     ratio = theirs[fastest] / took
     figure = f"{ratio:.2f}x {fastest} ({took / rows * 1e9:,.0f} ns a row)"

@@ -1,16 +1,15 @@
-"""`why`: whether its first advice mends scenarios that were broken at random, and its speed"""
+"""`why`: whether its first advice mends scenarios that were broken at random"""
 
 from deltastep.engine import Timeline, load
 from deltastep.engine.diagnose import diagnose
-from deltastep.scenarios import COURSE
 
-from .tools import command, report, scenario_like_c, written
+from .tools import report
 
 BROKEN_SEEDS = range(50_000, 50_240)
 WORKING_SEEDS = range(60_000, 60_060)
 
 
-def run(folder) -> None:
+def run(_) -> None:
     from breaking import HELD_BACK, broken, end_of, follow, working
 
     followed = [follow(broken(HELD_BACK, seed)[0]) for seed in BROKEN_SEEDS]
@@ -30,11 +29,3 @@ def run(folder) -> None:
     report("working scenarios that are told they have learned", f"{learned} of {len(WORKING_SEEDS)}")
     report("  given a change that lowers their error further", str(improved))
     report("  told anything else", str(len(WORKING_SEEDS) - learned - improved), "none")
-
-    took, name = max((command("why", name)[0], name) for name in COURSE)
-    report("the slowest `why` on a lesson", f"{took:.1f} s ({name})", "2 s")
-    deep = written(folder, scenario_like_c((16, *[32] * 12, 4), 64_000))
-    report(
-        "`why` on 12 hidden layers of 32",
-        f"{command('why', deep)[0]:.1f} s; `run` {command('run', deep)[0]:.1f} s",
-    )

@@ -1,19 +1,20 @@
-"""jumps, searches, memory and traces, on Mazur's network"""
+"""jumps, searches, iterating, memory and traces, on Mazur's network"""
 
 import random
+from collections import deque
 
 from deltastep.engine import Timeline, load
 from deltastep.engine.common.expression import condition
 from deltastep.engine.run.search import search
 
-from .tools import command, report, seconds
+from .tools import command, report, scenario_like_c, seconds, written
 
 
 def mazur(updates: int) -> list[str]:
     return ["mazur", "--set", f"train.epochs={updates}", "--set", "expect=[]"]
 
 
-def run(_) -> None:
+def run(folder) -> None:
     timeline = Timeline(load("mazur", ["train.epochs=1e7"]))
     whole = seconds(lambda: timeline[-1])
     jumps = sorted(seconds(lambda: timeline[random.randrange(10**7)]) for _ in range(200))
@@ -27,6 +28,10 @@ def run(_) -> None:
         took = seconds(lambda conditions=conditions: search(Timeline(scenario), conditions, 0), 2)
         report(f"a search for {text}", f"{took / training:.1f}x the training", "under 10x")
 
+    scenario = load("mazur", ["train.epochs=2e5"])
+    took = seconds(lambda: deque(Timeline(scenario), maxlen=0), 3)
+    report("for update in timeline", f"{took / 2e5 * 1e6:.1f} µs an update", "10 µs")
+
     small, large = (command("run", *mazur(updates))[1] for updates in (10**7, 10**8))
     report(
         "memory at 100 million updates, over 10 million",
@@ -34,9 +39,9 @@ def run(_) -> None:
         "50 MB",
     )
     for lines in (100_000, 400_000):
-        took, peak = command("trace", *mazur(lines), "--format", "csv")
-        report(
-            f"trace --format csv, {lines:,} lines",
-            f"{lines / took:,.0f} lines/s, {peak:.0f} MB",
-            "20,000 lines/s",
-        )
+        batched = scenario_like_c((4, 8, 3), lines)
+        batched["train"]["batch"] = 16
+        for what, scenario in (("Mazur", mazur(lines)), ("4-8-3 in batches", [written(folder, batched)])):
+            took, peak = command("trace", *scenario, "--format", "csv")
+            figure = f"{lines / took:,.0f} lines/s, {peak:.0f} MB"
+            report(f"trace --format csv, {what}, {lines:,} lines", figure, "25,000 lines/s")

@@ -54,6 +54,10 @@ def target_choice(path: Path, answer: str) -> str:
     return "wrong"
 
 
+def tables_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.is_file() and path.name != ANSWERS)
+
+
 def run(folder) -> None:
     if not os.environ.get("DELTASTEP_TABLES"):
         report("Skipped", "set DELTASTEP_TABLES to a folder, and install scikit-learn")
@@ -63,7 +67,7 @@ def run(folder) -> None:
     answers = dict(line.split(maxsplit=1) for line in lines)
     choices = []
     leads = []
-    for path in sorted(path for path in tables.iterdir() if path.is_file() and path.name != ANSWERS):
+    for path in tables_in(tables):
         try:
             choice = target_choice(path, answers[path.name]) if path.name in answers else ""
             found = mean_scores(path, folder)

@@ -1,34 +1,59 @@
-"""speed through `deltastep run`, history kept, as a multiple of the C loop's"""
+"""one-row updates through `deltastep run`, history kept, as a multiple of the C loop's"""
 
+import math
 from statistics import geometric_mean
+from unittest import mock
+
+import numpy as np
 
 from deltastep.engine import Timeline, load
 from deltastep.engine.diagnose.case import Case
 from deltastep.engine.diagnose.start import try_seeds
+from deltastep.engine.kernel.native import tailoring
 
 from .tools import ROWS, c_loop, command, name_of, report, scenario_like_c, seconds, written
 
-SHAPES = [(2, 1), (2, 2, 1), (9, 8), (2, 8, 8, 1), (16, 16, 4), (64, 32, 1), (64, 32, 10)]
-WIDE = [(128, 64, 10), (128, 128, 10)]
-SECONDS = 3
+TUNED = [(2, 1), (2, 2, 1), (9, 8), (2, 8, 8, 1), (16, 16, 4), (48, 40, 4), (64, 32, 10), (128, 128, 10)]
+HELD_BACK = [
+    (5, 1),
+    (3, 3, 3),
+    (6, 10, 2),
+    (13, 7, 5, 2),
+    (21, 15, 3),
+    (50, 12, 1),
+    (57, 27, 8),
+    (100, 50, 20, 6),
+]
+WIDE = 48  # inputs
+SECONDS = 5
+
+
+def before_tailoring(shape, in_c: float) -> float:
+    """A job of a fifth of a second, in this process."""
+    scenario = load(scenario_like_c(shape, int(0.2 / in_c)))
+    with mock.patch.object(tailoring, "WORTH_TAILORING", math.inf):
+        return in_c * scenario.planned_updates / seconds(lambda: Timeline(scenario)[-1], 3)
+
+
+def compare(folder, shape) -> float:
+    updates = int(SECONDS / c_loop(folder, shape, 20_000)) // ROWS * ROWS
+    # The difference of a long run and a shorter one leaves out starting and compiling.
+    paths = [written(folder, scenario_like_c(shape, count)) for count in (updates, updates // 2)]
+    times = [
+        [c_loop(folder, shape, updates // 5), *(command("run", path)[0] for path in paths)] for _ in range(3)
+    ]
+    in_c, long, short = np.min(times, axis=0)
+    ratio = in_c * updates / 2 / (long - short)
+    figure = f"{ratio:.2f}x; {in_c * updates / long:.2f}x; {before_tailoring(shape, in_c):.2f}x"
+    report(f"{name_of(shape)}, C {in_c * 1e9:,.0f} ns an update", figure, "2x" if shape[0] >= WIDE else "1x")
+    return ratio
 
 
 def run(folder) -> None:
-    ratios = {}
-    for shape in SHAPES + WIDE:
-        updates = int(SECONDS / c_loop(folder, shape, 20_000)) // ROWS * ROWS
-        in_c = min(c_loop(folder, shape, updates // 6) for _ in range(3))
-        # The difference of a long run and a short one leaves out the start of Python and Numba.
-        paths = [written(folder, scenario_like_c(shape, count)) for count in (updates, updates // 4)]
-        long, short = (min(command("run", path)[0] for _ in range(2)) for path in paths)
-        ratios[shape] = in_c * updates * 0.75 / (long - short)
-        whole = f"{ratios[shape]:.2f}x ({in_c * updates / long:.2f}x with start-up)"
-        report(
-            f"{name_of(shape)}, C {in_c * 1e9:,.0f} ns an update", whole, "2x" if shape in WIDE else "0.8x"
-        )
-    report(
-        "geometric mean, 2-1 to 64-32-10", f"{geometric_mean(ratios[shape] for shape in SHAPES):.2f}x", "1x"
-    )
+    report("", "steady; whole command; short job")
+    for title, shapes in (("tuned on", TUNED), ("held back", HELD_BACK)):
+        ratios = [compare(folder, shape) for shape in shapes]
+        report(f"geometric mean of the shapes {title}", f"{geometric_mean(ratios):.2f}x")
 
     scenario = load("xor-unlucky", ["layers.1.activation=sigmoid", "train.epochs=25000"])
     case = Case(Timeline(scenario), lambda _: None)

@@ -10,6 +10,7 @@ from helpers import AND, XOR, neuron, random_scenario, takes
 
 from deltastep.engine import Timeline, load
 from deltastep.engine.common.expression import condition
+from deltastep.engine.kernel import compiler
 from deltastep.engine.model.parts import Edit
 from deltastep.engine.run.sampling import Sampler
 from deltastep.engine.run.search import search
@@ -65,6 +66,7 @@ def test_memory_stays_bounded():
     timeline[200_000]
     early = tracemalloc.get_traced_memory()[0]
     timeline[20_000_000]
+    compiler.tailor.wait()  # it holds the kernel's text while it works
     late = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert late < early + 1_000_000
