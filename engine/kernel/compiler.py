@@ -1,5 +1,6 @@
 """Runs the kernel as Python until machine code pays. Both ways give the same bits."""
 
+import marshal
 import os
 import threading
 import time
@@ -145,7 +146,7 @@ def _load(*, may_build: bool = True) -> None:
             if built:
                 cache.write(built)
         if built:
-            text, _, code = built.partition(b"\0")
-            entries = linking.entries_in(code, ENTRIES)
-            tailor = tailoring.Tailor(text.decode(), entries)
+            text, parts = marshal.loads(built)
+            entries = linking.entries_in(parts, ENTRIES)
+            tailor = tailoring.Tailor(text, entries)
             _compiled.update(entries)

@@ -93,7 +93,7 @@ def test_without_numba_the_kernel_runs_as_python():
 def test_the_builder_ends_with_its_parent():
     program = (
         "import time; from deltastep.engine.kernel.native import translating; "
-        "translating.kernel_text = lambda _: time.sleep(600); translating.serve(1)"
+        "translating.built = lambda _: time.sleep(600); translating.serve(1)"
     )
     with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE) as child:
         child.stdin.close()

@@ -21,9 +21,10 @@ def symbol_of(function: Callable[..., Any]) -> str:
     return f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
 
 
-def entries_in(code: bytes, names: Iterable[str]) -> Entries:
+def entries_in(parts: Iterable[bytes], names: Iterable[str]) -> Entries:
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), processor.target_machine())
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    for code in parts:
+        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     return {name: Entry(engine, ENTRIES[name]) for name in names}
 

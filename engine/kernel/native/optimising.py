@@ -16,7 +16,7 @@ CALLED = {
 }
 # Copying functions, and unrolling loops of unknown length, takes long and gains next to nothing.
 FOR_ANY_NETWORK = ("-funcspec-max-clones=0", "-force-vector-interleave=1", "-unroll-runtime=false")
-# Where the shape is a constant, short loops are written out in full: over the layers, then inside them.
+# Where the shape is a constant, short loops are written out: over the layers, then inside them.
 FOR_ONE_SHAPE = (
     "-vectorizer-min-trip-count=1",
     "-unroll-threshold=5000",
@@ -25,8 +25,11 @@ FOR_ONE_SHAPE = (
 )
 
 
-def machine_code(text: str, entries: Collection[str], options: Collection[str], rounds: int = 1) -> bytes:
-    for option in options:
+def machine_code(
+    text: str, entries: Collection[str], *, elsewhere: Collection[str] = (), is_for_one_shape: bool = False
+) -> bytes:
+    """The entries and all that they call, but for the functions that are made elsewhere."""
+    for option in FOR_ANY_NETWORK + FOR_ONE_SHAPE if is_for_one_shape else FOR_ANY_NETWORK:
         llvm.set_option("", option)
     module = llvm.parse_assembly(text)
     for function in module.functions:
@@ -34,10 +37,13 @@ def machine_code(text: str, entries: Collection[str], options: Collection[str], 
             function.linkage = "internal"
             is_called = function.name.partition(".")[2] in CALLED
             function.add_function_attribute("noinline" if is_called else "alwaysinline")
+    for name in elsewhere:
+        module.get_function(name).linkage = "available_externally"
+        module.get_function(name).add_function_attribute("optnone")
     machine = processor.target_machine()
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     tuning.slp_vectorization = True
-    for _ in range(rounds):
+    for _ in range(2 if is_for_one_shape else 1):
         passes = llvm.create_pass_builder(machine, tuning)
         passes.getModulePassManager().run(module, passes)
     return bytes(machine.emit_object(module))
@@ -52,4 +58,4 @@ def with_shape(text: str, words: str = "%words") -> str:
 def serve(entries: list[str]) -> None:
     """Code for one shape, from standard input to standard output."""
     text = sys.stdin.buffer.read().decode()
-    sys.stdout.buffer.write(machine_code(text, entries, [*FOR_ANY_NETWORK, *FOR_ONE_SHAPE], rounds=2))
+    sys.stdout.buffer.write(machine_code(text, entries, is_for_one_shape=True))

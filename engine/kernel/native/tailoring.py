@@ -17,7 +17,6 @@ from . import building, linking
 from .optimising import with_shape
 from .words import Words
 
-TAILORED = ("survey", "help_out")
 WORTH_TAILORING = 0.2  # seconds that networks of a shape have trained for
 MOST_LAYERS = 6  # each is written out, and takes its time to optimise
 # Larger networks spend their time in loops that are no faster for it.
@@ -56,10 +55,11 @@ class Tailor:
             self._maker.join()
 
     def make(self, network: Network) -> None:
-        symbols = [linking.symbol_of(ENTRIES[name]) for name in TAILORED]
+        names = ["survey", "help_out"] if helpers.is_shared(network, network.batch) else ["survey"]
+        symbols = [linking.symbol_of(ENTRIES[name]) for name in names]
         with helpers.on_a_core():
             code = building.output_of("optimising", symbols, _with_constants(self._text, network).encode())
-        tailored = linking.entries_in(code, TAILORED) if code else {}
+        tailored = linking.entries_in([code], names) if code else {}
         self._made[_shape_of(network)] = self._general | tailored
 
 

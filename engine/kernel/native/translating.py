@@ -5,6 +5,7 @@ also optimise each function again inside every caller, and take several times as
 """
 
 import inspect
+import marshal
 import multiprocessing
 import os
 import sys
@@ -22,11 +23,12 @@ from ..entries import ENTRIES
 from ..tuned.replacements import REPLACEMENTS
 from . import pointers
 from .linking import symbol_of
-from .optimising import FOR_ANY_NETWORK, machine_code, with_shape
+from .optimising import machine_code, with_shape
 
 Function = Callable[..., Any]
 
 MOST_WORKERS = 6  # each takes 100 MB, and a while to start
+MADE_APART = ("products.multiply", "rows.fill_lines")  # about half of the work
 _OPTIONS = {
     "error_model": "numpy",  # dividing by zero gives infinity
     "_nrt": False,  # nothing is allocated, so no references are counted
@@ -78,9 +80,8 @@ def _translated(number: int) -> str:
     signature = _signature(function)
     translation = numba.njit(signature, **_OPTIONS)(REPLACEMENTS.get(function, function))
     numbas_symbol = translation.overloads[signature.args].fndesc.mangled_name
-    return str(
-        translation.inspect_llvm(signature.args).replace(f"@{numbas_symbol}", f"@{symbol_of(function)}")
-    )
+    text: str = translation.inspect_llvm(signature.args)
+    return text.replace(f"@{numbas_symbol}", f"@{symbol_of(function)}")
 
 
 def _end_after(wait: Callable[[], object]) -> None:
@@ -96,18 +97,23 @@ def _end_with_the_parent() -> None:
         _end_after(parent.join)
 
 
-def kernel_text(cores: int) -> str:
+def built(cores: int) -> tuple[str, list[bytes]]:
+    """The kernel's text, and its machine code in two parts that are made side by side."""
     numbers = range(len(_functions()))
     with ProcessPoolExecutor(min(cores, MOST_WORKERS), initializer=_end_with_the_parent) as pool:
         first, *others = pool.map(_translated, numbers)
-    module = llvm.parse_assembly(first)
-    for text in others:
-        module.link_in(llvm.parse_assembly(text))
-    return str(module)
+        module = llvm.parse_assembly(first)
+        for other in others:
+            module.link_in(llvm.parse_assembly(other))
+        text = str(module)
+        entries = [symbol_of(entry) for entry in ENTRIES.values()]
+        optimised = partial(machine_code, with_shape(text))
+        parts = [pool.submit(optimised, entries, elsewhere=MADE_APART), pool.submit(optimised, MADE_APART)]
+        return text, [part.result() for part in parts]
 
 
 def serve(cores: int) -> None:
-    """Writes the text, a zero byte and the machine code.
+    """Writes what is built, for `marshal` to read.
 
     However the parent ends, its end of the pipe closes, and then this process ends too.
     """
@@ -115,8 +121,6 @@ def serve(cores: int) -> None:
     # On Windows, a thread that waits on standard input would hold up the loading of libraries.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     _end_after(lambda: os.read(parent, 1))
-    text = kernel_text(cores)
-    code = machine_code(with_shape(text), [symbol_of(entry) for entry in ENTRIES.values()], FOR_ANY_NETWORK)
-    sys.stdout.buffer.write(text.encode() + b"\0" + code)
+    sys.stdout.buffer.write(marshal.dumps(built(cores)))
     sys.stdout.flush()
     os._exit(0)  # tidying up would take a good part of a second
