@@ -1,6 +1,7 @@
 """How the kernel's machine code is built, kept and called."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -12,7 +13,7 @@ from helpers import neuron
 from deltastep.engine import Timeline, load
 from deltastep.engine.common.waiting import watched
 from deltastep.engine.kernel import compiler
-from deltastep.engine.kernel.native import building, cache, processor
+from deltastep.engine.kernel.native import building, cache, linking, processor
 
 CODE = b"any bytes\0stand in for machine code" * 10
 
@@ -65,6 +66,12 @@ def test_a_package_that_cannot_be_written_to_uses_the_users_cache(tmp_path, monk
     cache.write(CODE)
     assert cache.read() == CODE
     assert len(list((tmp_path / "deltastep").iterdir())) == 1
+
+
+def test_every_function_of_the_c_library_is_taken_from_where_python_takes_it():
+    declared = set(re.findall(r"declare double @(?:llvm\.)?(\w+)", compiler.tailor._text))
+    exact = {"sqrt", "fabs"}  # the processor has these
+    assert declared - exact == set(linking.FROM_THE_C_LIBRARY)
 
 
 def test_a_failed_build_gives_its_cause():

@@ -1,6 +1,8 @@
 """Loads the kernel's machine code into this process, and gives its entries as Python functions."""
 
 import ctypes
+import math
+import os
 from collections.abc import Callable, Iterable
 from typing import Any, get_type_hints
 from weakref import WeakKeyDictionary
@@ -12,6 +14,7 @@ from ..memory import Memory, Network
 from . import processor
 from .words import ITEMS, Words, array_bytes
 
+FROM_THE_C_LIBRARY = ("erfc", "exp", "expm1", "log1p", "pow", "tanh")
 _C_TYPES: dict[type, Any] = {int: ctypes.c_int64, bool: ctypes.c_bool}
 # Kept apart from their records, as a copy of a record has other addresses.
 _known_words: WeakKeyDictionary[Network | Memory, Words] = WeakKeyDictionary()
@@ -21,7 +24,15 @@ def symbol_of(function: Callable[..., Any]) -> str:
     return f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
 
 
+def _use_pythons_maths() -> None:
+    """A process may hold several C libraries, whose last bits differ. Left to itself, LLVM takes any."""
+    library = ctypes.CDLL("ucrtbase" if os.name == "nt" else getattr(math, "__file__", None))
+    for name in FROM_THE_C_LIBRARY:
+        llvm.add_symbol(name, ctypes.cast(library[name], ctypes.c_void_p).value)
+
+
 def entries_in(parts: Iterable[bytes], names: Iterable[str]) -> Entries:
+    _use_pythons_maths()
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), processor.target_machine())
     for code in parts:
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))

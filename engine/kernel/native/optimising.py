@@ -31,15 +31,10 @@ def machine_code(
     """The entries and all that they call, but for the functions that are made elsewhere."""
     for option in FOR_ANY_NETWORK + FOR_ONE_SHAPE if is_for_one_shape else FOR_ANY_NETWORK:
         llvm.set_option("", option)
-    module = llvm.parse_assembly(text)
+    module = llvm.parse_assembly(_with_inlining(text, entries, elsewhere))
     for function in module.functions:
         if not function.is_declaration and function.name not in entries:
-            function.linkage = "internal"
-            is_called = function.name.partition(".")[2] in CALLED
-            function.add_function_attribute("noinline" if is_called else "alwaysinline")
-    for name in elsewhere:
-        module.get_function(name).linkage = "available_externally"
-        module.get_function(name).add_function_attribute("optnone")
+            function.linkage = "available_externally" if function.name in elsewhere else "internal"
     machine = processor.target_machine()
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     tuning.slp_vectorization = True
@@ -49,9 +44,24 @@ def machine_code(
     return bytes(machine.emit_object(module))
 
 
+def _with_inlining(text: str, entries: Collection[str], elsewhere: Collection[str]) -> str:
+    """In the text, as llvmlite 0.45 would put a function's attribute on its result."""
+
+    def marked(definition: re.Match[str]) -> str:
+        name = definition["name"]
+        attributes = "alwaysinline"
+        if name in elsewhere:
+            attributes = "noinline optnone"
+        elif name in entries or name.partition(".")[2] in CALLED:
+            attributes = "noinline"
+        return f"{definition['head']} {attributes} {{"
+
+    return re.sub(r"^(?P<head>define .*?@(?P<name>.*?)\(.*) \{$", marked, text, flags=re.MULTILINE)
+
+
 def with_shape(text: str, words: str = "%words") -> str:
     """Defines where the kernel reads a network's SHAPE from. By default, that is the network itself."""
-    definition = f"define ptr @shape_of(ptr %words) {{ ret ptr {words} }}"
+    definition = f"define ptr @shape_of(ptr %words) {{\nret ptr {words}\n}}"
     return re.sub(r"declare .*@shape_of\(.*", definition, text)
 
 
