@@ -14,7 +14,9 @@ from .memory import HELPERS, Memory, Network
 
 MOST_CORES = 4  # a tableful of rows does not feed more
 LEAST_SHARED = 5000  # weights times lines; handing over less would take longer than doing it
+FEWEST_LINES_SHARED = 8  # each core reads all the weights, however few its lines
 # After how many calls the way that was slower is tried again. The pace alone hardly changes.
+FIRST_ALONE = 3
 RETRY_ALONE = 50
 RETRY_HELPED = 8
 _HELPER = "deltastep helper"
@@ -31,7 +33,7 @@ class Paces:
     def wants_help(self) -> bool:
         self.calls += 1
         if self.helped <= self.alone:
-            return self.calls % RETRY_ALONE != RETRY_HELPED
+            return self.calls % RETRY_ALONE != FIRST_ALONE
         return self.calls % RETRY_HELPED == 0
 
 
@@ -59,7 +61,7 @@ def on_a_core() -> Iterator[None]:
 
 def is_shared(network: Network, lines: int) -> bool:
     """`lines` is how many rows a call takes through at a time."""
-    return lines > 1 and lines * len(network.free) >= LEAST_SHARED
+    return lines >= FEWEST_LINES_SHARED and lines * len(network.free) >= LEAST_SHARED
 
 
 @contextmanager

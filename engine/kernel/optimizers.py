@@ -209,8 +209,8 @@ def add_penalties(network: Network, memory: Memory, span: Span) -> None:
     settings = network.settings
     if settings.decay != 0.0 and settings.optimizer != ADAMW:
         for at in range(span.first_weight, span.end_weight):
-            if is_decayed(network, at):
-                memory.grad[at] += settings.decay * memory.weight[at]
+            with_decay = memory.grad[at] + settings.decay * memory.weight[at]
+            memory.grad[at] = with_decay if is_decayed(network, at) else memory.grad[at]
     if settings.l1 != 0.0:
         for at in range(span.first_weight, span.end_weight):
             if memory.weight[at] != 0.0 and not network.is_bias[at]:
@@ -218,7 +218,8 @@ def add_penalties(network: Network, memory: Memory, span: Span) -> None:
 
 
 def is_decayed(network: Network, at: int) -> bool:
-    return network.settings.decays_biases or not network.is_bias[at]
+    is_weight = not network.is_bias[at]
+    return is_weight | network.settings.decays_biases  # `or` is a branch, which would not vectorise
 
 
 def scheduled_rate(network: Network, epoch: int) -> float:

@@ -66,7 +66,7 @@ def trained(scenario):
 
 
 @pytest.mark.parametrize("is_plain", [True, False])
-@pytest.mark.parametrize("size", [((200, 70, 30, 5), 150, 400), ((150, 40, 3), 3, 50)], ids=str)
+@pytest.mark.parametrize("size", [((200, 70, 30, 5), 150, 400), ((150, 40, 3), 9, 100)], ids=str)
 def test_no_bit_depends_on_the_number_of_cores(size, is_plain, monkeypatch):
     scenario = scenario_of(*size, is_plain).with_training(epochs=40)
     results = set()

@@ -1,9 +1,10 @@
 """The sums of `passes.py` for a single row, unrolled so that additions do not wait for each other."""
 
 from ..activations import output_of
-from ..memory import Layer, Memory
+from ..memory import Layer, Memory, weight_at
 from ..passes import pass_back, sum_of_paths, weighted_sum
-from .products import nets_by_product, signals_by_product
+from .products import nets_by_product, signals_by_product, sum_over_rows
+from .tiles import NO_STEP
 
 WIDE = 16  # from this many units on, loops run across the units, where they vectorise
 
@@ -34,6 +35,16 @@ def hidden_signals(memory: Memory, layer: Layer, above: Layer, first: int, end: 
     for node in range(layer.first_unit, layer.first_unit + layer.units):
         memory.back[first, node] = sum_of_paths(memory, above, first, node)
         pass_back(memory, layer, first, node)
+
+
+def add_up(memory: Memory, layer: Layer, first_node: int, end_node: int, lines: int, goes_on: bool) -> None:
+    if lines > 1 or goes_on:
+        sum_over_rows(memory, layer, first_node, end_node, lines, goes_on, NO_STEP)
+        return
+    for node in range(first_node, end_node):
+        at = weight_at(layer, node, 0)
+        for unit in range(layer.units):
+            memory.grad[at + unit] = memory.signal[0, layer.first_unit + unit] * memory.out[0, node]
 
 
 def wide_sums(memory: Memory, layer: Layer, line: int) -> None:

@@ -98,10 +98,6 @@ def signals_of(memory: Memory, layer: Layer, first: int, end: int) -> None:
             pass_back(memory, layer, line, node)
 
 
-def add_up(memory: Memory, layer: Layer, first_node: int, end_node: int, lines: int, goes_on: bool) -> None:
-    sum_over_rows(memory, layer, first_node, end_node, lines, goes_on, NO_STEP)
-
-
 def add_up_and_step(
     memory: Memory,
     layer: Layer,

@@ -10,7 +10,7 @@ REPLACEMENTS: dict[Callable[..., Any], Callable[..., Any]] = {
     passes.nets_and_outputs: one_row.nets_and_outputs,
     passes.hidden_signals: one_row.hidden_signals,
     passes.step_at_once: one_row.step_at_once,
-    passes.add_up: products.add_up,
+    passes.add_up: one_row.add_up,
     passes.add_up_and_step: products.add_up_and_step,
     activations.exponentials: products.exponentials,
     passes.sums_to_gradients: products.sums_to_gradients,
