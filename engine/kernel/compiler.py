@@ -87,7 +87,8 @@ def _at_full_speed(entry: str, work: float, network: Network, memory: Memory, *a
         lines = min(lines, network.batch)
     help_out = partial(entries["help_out"], network, memory)
     started = time.perf_counter()
-    with on_a_core(), helped(memory, work, help_out) if is_shared(network, lines) else nullcontext():
+    helpers = helped(memory, work, help_out) if is_shared(network, lines) else nullcontext()
+    with on_a_core(), helpers:
         result = entries[entry](network, memory, *arguments)
     if entry == "survey":
         tailor.count(network, time.perf_counter() - started)

@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from queue import SimpleQueue
@@ -15,8 +16,8 @@ from .memory import HELPERS, Memory, Network
 MOST_CORES = 4  # a tableful of rows does not feed more
 LEAST_SHARED = 5000  # weights times lines; handing over less would take longer than doing it
 FEWEST_LINES_SHARED = 8  # each core reads all the weights, however few its lines
+FIRST_ALONE = 3  # the call that first goes without help
 # After how many calls the way that was slower is tried again. The pace alone hardly changes.
-FIRST_ALONE = 3
 RETRY_ALONE = 50
 RETRY_HELPED = 8
 _HELPER = "deltastep helper"
@@ -39,7 +40,7 @@ class Paces:
 
 _busy: set[int] = set()  # the threads that keep a core at work
 _paces: WeakKeyDictionary[Memory, Paces] = WeakKeyDictionary()
-_requests: SimpleQueue[Callable[[], object]] = SimpleQueue()
+_requests: SimpleQueue[tuple[Callable[[], object], Future[None]]] = SimpleQueue()
 
 
 def cores() -> int:
@@ -69,17 +70,20 @@ def helped(memory: Memory, work: float, help_out: Callable[[], object]) -> Itera
     """The calling thread is on a core already."""
     paces = _paces.setdefault(memory, Paces())
     count = min(cores() // len(_busy), MOST_CORES) - 1 if paces.wants_help() else 0
+    turns: list[Future[None]] = [Future() for _ in range(count)]
     started = time.perf_counter()
     try:
-        memory.board[HELPERS] = max(count, 0)
+        memory.board[HELPERS] = len(turns)
         _hire(count * len(_busy))
-        for _ in range(count):
-            _requests.put(help_out)
+        for turn in turns:
+            _requests.put((help_out, turn))
         yield
     finally:
         memory.board[HELPERS] = 0
+        # A helper that stayed would take this network into the next call, which may have an edited one.
+        wait([turn for turn in turns if not turn.cancel()])
     pace = (time.perf_counter() - started) / work
-    if count > 0:
+    if turns:
         paces.helped = pace
     else:
         paces.alone = pace
@@ -94,4 +98,12 @@ def _hire(count: int) -> None:
 
 def _serve() -> None:
     while True:
-        _requests.get()()
+        _take_a_turn(*_requests.get())
+
+
+def _take_a_turn(help_out: Callable[[], object], turn: Future[None]) -> None:
+    if turn.set_running_or_notify_cancel():
+        try:
+            help_out()
+        finally:
+            turn.set_result(None)

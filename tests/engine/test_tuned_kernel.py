@@ -1,6 +1,9 @@
 """Products, shared cores and tailored code give the very bits of the plain kernel."""
 
 import random
+import threading
+import time
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -11,6 +14,7 @@ from deltastep.engine import Timeline, load
 from deltastep.engine.kernel import compiler, helpers
 from deltastep.engine.kernel.memory import HELPERS
 from deltastep.engine.kernel.native.tailoring import Tailor
+from deltastep.engine.model.parts import Edit
 from deltastep.engine.run.machine import Machine
 
 # A shape, a batch and the rows. They straddle a vector, a strip, a strip's depth and the tables' lines.
@@ -69,6 +73,8 @@ def trained(scenario):
 @pytest.mark.parametrize("size", [((200, 70, 30, 5), 150, 400), ((150, 40, 3), 9, 100)], ids=str)
 def test_no_bit_depends_on_the_number_of_cores(size, is_plain, monkeypatch):
     scenario = scenario_of(*size, is_plain).with_training(epochs=40)
+    rates = [Edit(after, "train.rate", 0.001 + after * 1e-6) for after in range(10, 120, 10)]
+    scenario = replace(scenario, edits=tuple(rates))
     results = set()
     for cores in (1, 2, 3, 4):
         monkeypatch.setattr(helpers, "cores", lambda cores=cores: cores)
@@ -83,6 +89,22 @@ def test_idle_cores_are_lent_and_then_sent_away(monkeypatch):
     with helpers.on_a_core(), helpers.helped(memory, 1, lambda: None):
         assert memory.board[HELPERS] == 2
     assert memory.board[HELPERS] == 0
+
+
+def test_no_helper_outlasts_its_call(monkeypatch):
+    monkeypatch.setattr(helpers, "cores", lambda: 2)
+    monkeypatch.setattr(helpers, "_busy", set())
+    has_come = threading.Event()
+    has_left = threading.Event()
+
+    def linger():
+        has_come.set()
+        time.sleep(0.1)
+        has_left.set()
+
+    with helpers.on_a_core(), helpers.helped(Machine(scenario_of(*CASES[0])).memory, 1, linger):
+        assert has_come.wait(60)
+    assert has_left.is_set()
 
 
 @pytest.mark.parametrize(("helped", "helped_calls"), [(0.5, 196), (2.0, 25)])
