@@ -13,9 +13,9 @@ sys.modules["scipy"] = None  # Numba would import it, for nothing that the kerne
 """
 
 
-def output_of(module: str, argument: object, given: bytes = b"") -> bytes | None:
-    """What `serve(argument)` of a neighbouring module writes. With nothing given, its input is held open."""
-    program = f"{_SETUP}\nfrom {__package__}.{module} import serve\nserve({argument!r})"
+def output_of(module: str, *arguments: object, given: bytes = b"") -> bytes | None:
+    """What `serve(*arguments)` of a neighbouring module writes. With nothing given, its input is held open."""
+    program = f"{_SETUP}\nfrom {__package__}.{module} import serve\nserve(*{arguments!r})"
     # Numba is to leave all optimising to `optimising.py`.
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path)), "NUMBA_OPT": "0"}
     with tempfile.TemporaryFile() as errors:

@@ -22,14 +22,18 @@ FOR_ONE_SHAPE = (
     "-unroll-threshold=5000",
     "-unroll-threshold-aggressive=5000",
     "-unroll-full-max-count=9",
+    "-slp-vectorize-hor=false",
+    "-slp-min-reg-size=256",
 )
+# Reading as a vector what has just been written number by number stalls. Only wider layers make up for that.
+FOR_NARROW_LAYERS = (*FOR_ONE_SHAPE, "-slp-threshold=1000")
 
 
 def machine_code(
-    text: str, entries: Collection[str], *, elsewhere: Collection[str] = (), is_for_one_shape: bool = False
+    text: str, entries: Collection[str], *, elsewhere: Collection[str] = (), tailoring: Collection[str] = ()
 ) -> bytes:
     """The entries and all that they call, but for the functions that are made elsewhere."""
-    for option in FOR_ANY_NETWORK + FOR_ONE_SHAPE if is_for_one_shape else FOR_ANY_NETWORK:
+    for option in (*FOR_ANY_NETWORK, *tailoring):
         llvm.set_option("", option)
     module = llvm.parse_assembly(_with_inlining(text, entries, elsewhere))
     for function in module.functions:
@@ -38,7 +42,7 @@ def machine_code(
     machine = processor.target_machine()
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     tuning.slp_vectorization = True
-    for _ in range(2 if is_for_one_shape else 1):
+    for _ in range(2 if tailoring else 1):
         passes = llvm.create_pass_builder(machine, tuning)
         passes.getModulePassManager().run(module, passes)
     return bytes(machine.emit_object(module))
@@ -65,7 +69,7 @@ def with_shape(text: str, words: str = "%words") -> str:
     return re.sub(r"declare .*@shape_of\(.*", definition, text)
 
 
-def serve(entries: list[str]) -> None:
+def serve(entries: list[str], options: Collection[str]) -> None:
     """Code for one shape, from standard input to standard output."""
     text = sys.stdin.buffer.read().decode()
-    sys.stdout.buffer.write(machine_code(text, entries, is_for_one_shape=True))
+    sys.stdout.buffer.write(machine_code(text, entries, tailoring=options))

@@ -34,4 +34,6 @@ def target_machine() -> Any:
     target = llvm.Target.from_triple(llvm.get_process_triple())
     placing = "static" if target.name.startswith("x86") else "default"
     name = llvm.get_host_cpu_name()
-    return target.create_target_machine(name, features(), opt=3, reloc=placing, jit=True)
+    # Gathering a vector's numbers from several places takes longer than working on them one by one.
+    wishes = ",+prefer-no-gather,+prefer-no-scatter" if "+avx2" in features() else ""
+    return target.create_target_machine(name, features() + wishes, opt=3, reloc=placing, jit=True)

@@ -14,10 +14,11 @@ from .. import helpers
 from ..entries import ENTRIES, Entries
 from ..memory import SHAPE, Network
 from . import building, linking
-from .optimising import with_shape
+from .optimising import FOR_NARROW_LAYERS, FOR_ONE_SHAPE, with_shape
 from .words import Words
 
 WORTH_TAILORING = 0.2  # seconds that networks of a shape have trained for
+NARROW = 4  # units
 MOST_LAYERS = 6  # each is written out, and takes its time to optimise
 # Larger networks spend their time in loops that are no faster for it.
 MOST_WEIGHTS = 20_000
@@ -57,8 +58,11 @@ class Tailor:
     def make(self, network: Network) -> None:
         names = ["survey", "help_out"] if helpers.is_shared(network, network.batch) else ["survey"]
         symbols = [linking.symbol_of(ENTRIES[name]) for name in names]
+        is_narrow = network.batch == 1 and all(layer.units <= NARROW for layer in network.layers)
+        options = FOR_NARROW_LAYERS if is_narrow else FOR_ONE_SHAPE
+        text = _with_constants(self._text, network)
         with helpers.on_a_core():
-            code = building.output_of("optimising", symbols, _with_constants(self._text, network).encode())
+            code = building.output_of("optimising", symbols, options, given=text.encode())
         tailored = linking.entries_in([code], names) if code else {}
         self._made[_shape_of(network)] = self._general | tailored
 
