@@ -14,7 +14,7 @@ sys.modules["scipy"] = None  # Numba would import it, for nothing that the kerne
 
 
 def output_of(module: str, *arguments: object, given: bytes = b"") -> bytes | None:
-    """What `serve(*arguments)` of a neighbouring module writes. With nothing given, its input is held open."""
+    """What `serve(*arguments)` of a module here writes. With nothing given, its input is held open."""
     program = f"{_SETUP}\nfrom {__package__}.{module} import serve\nserve(*{arguments!r})"
     # Numba is to leave all optimising to `optimising.py`.
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path)), "NUMBA_OPT": "0"}
