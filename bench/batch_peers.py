@@ -1,4 +1,4 @@
-"""The same batched training in JAX, PyTorch and NumPy: ReLU, softmax and cross-entropy, in float64.
+"""The same batched training in JAX, PyTorch and NumPy: ReLU or tanh, softmax and cross-entropy, in float64.
 
 Each gives a function that trains for some epochs from the same start, and returns the first layer's weights.
 """
@@ -16,6 +16,7 @@ class Job(NamedTuple):
     targets: np.ndarray
     optimizer: str
     rate: float
+    is_tanh: bool
 
 
 def in_numpy(job: Job):
@@ -24,14 +25,15 @@ def in_numpy(job: Job):
         for weights, biases in zip(parameters[::2], parameters[1::2], strict=True):
             net = outs[-1] @ weights
             net += biases
-            outs.append(np.maximum(net, 0))
+            outs.append(np.tanh(net) if job.is_tanh else np.maximum(net, 0))
         signal = np.exp(net - net.max(axis=1, keepdims=True))
         signal = (signal / signal.sum(axis=1, keepdims=True) - targets) / len(x)
         found = []
         for layer in reversed(range(len(outs) - 1)):
             found = [outs[layer].T @ signal, signal.sum(axis=0), *found]
             if layer:
-                signal = (signal @ parameters[2 * layer].T) * (outs[layer] > 0)
+                slopes = 1 - outs[layer] ** 2 if job.is_tanh else outs[layer] > 0
+                signal = (signal @ parameters[2 * layer].T) * slopes
         return found
 
     def train(epochs):
@@ -56,6 +58,7 @@ def in_numpy(job: Job):
 def in_pytorch(job: Job):
     import torch
 
+    activate = torch.tanh if job.is_tanh else torch.relu
     batches = list(zip(torch.tensor(job.x), torch.tensor(job.targets.argmax(axis=2)), strict=True))
 
     def train(epochs):
@@ -64,7 +67,7 @@ def in_pytorch(job: Job):
         optimizer = rule(parameters, lr=job.rate, fused=True)
         for out, classes in batches * epochs:
             for layer in range(0, len(parameters), 2):
-                out = torch.addmm(parameters[layer + 1], out.relu() if layer else out, parameters[layer])
+                out = torch.addmm(parameters[layer + 1], activate(out) if layer else out, parameters[layer])
             optimizer.zero_grad()
             torch.nn.functional.cross_entropy(out, classes).backward()
             optimizer.step()
@@ -78,10 +81,11 @@ def in_jax(job: Job):
     from jax import numpy as jnp
 
     jax.config.update("jax_enable_x64", True)
+    activate = jnp.tanh if job.is_tanh else jax.nn.relu
 
     def loss(parameters, out, targets):
         for layer in range(0, len(parameters), 2):
-            out = (jax.nn.relu(out) if layer else out) @ parameters[layer] + parameters[layer + 1]
+            out = (activate(out) if layer else out) @ parameters[layer] + parameters[layer + 1]
         return -(targets * jax.nn.log_softmax(out)).sum(axis=1).mean()
 
     def update(state, batch):

@@ -36,6 +36,7 @@ HELD_BACK = [
     ((400, 25, 10), 5000, 5000),
     ((300, 200, 100, 5), 20, 1000),
 ]
+WITH_TANH = [((4, 8, 3), 16, 1024), ((64, 64, 10), 32, 1024), ((784, 128, 10), 64, 2048)]
 RATES = {"sgd": 0.01, "adam": 0.001}
 OURS = "deltastep"
 SECONDS = 0.5  # for each timed run
@@ -43,18 +44,18 @@ ROUNDS = 4
 SETTLING_SECONDS = 0.2  # a library's idle threads spin for a while, and would slow the next
 
 
-def job_of(shape, batch: int, rows: int, optimizer: str) -> Job:
+def job_of(shape, batch: int, rows: int, optimizer: str, is_tanh: bool = False) -> Job:
     random = np.random.RandomState(0)
     parameters = []
     for inputs, units in pairwise(shape):
         parameters += [random.normal(0, inputs**-0.5, (inputs, units)), np.zeros(units)]
     x = random.normal(size=(rows // batch, batch, shape[0]))
     targets = np.eye(shape[-1])[random.randint(shape[-1], size=x.shape[:2])]
-    return Job(parameters, x, targets, optimizer, RATES[optimizer])
+    return Job(parameters, x, targets, optimizer, RATES[optimizer], is_tanh)
 
 
 def scenario_of(job: Job, epochs: int):
-    activations = ["relu"] * (len(job.parameters) // 2 - 1) + ["softmax"]
+    activations = ["tanh" if job.is_tanh else "relu"] * (len(job.parameters) // 2 - 1) + ["softmax"]
     settings = {"rate": job.rate, "optimizer": job.optimizer, "batch": job.x.shape[1], "epochs": epochs}
     x, targets = np.vstack(job.x), np.vstack(job.targets)
     return from_arrays(job.parameters, activations, x, targets, loss="cross_entropy", **settings)
@@ -96,8 +97,8 @@ def seconds_an_epoch(trainers: dict) -> dict[str, float]:
     return best
 
 
-def compare(shape, batch: int, rows: int, optimizer: str) -> float:
-    job = job_of(shape, batch, rows, optimizer)
+def compare(shape, batch: int, rows: int, optimizer: str, is_tanh: bool) -> float:
+    job = job_of(shape, batch, rows, optimizer, is_tanh)
     trainers = {OURS: in_deltastep(job)}
     for name, peer in PEERS.items():
         with suppress(ImportError):
@@ -114,6 +115,6 @@ def compare(shape, batch: int, rows: int, optimizer: str) -> float:
 
 
 def run(_) -> None:
-    for title, cases in (("tuned on", TUNED), ("held back", HELD_BACK)):
-        ratios = [compare(*case, optimizer) for case, optimizer in product(cases, RATES)]
+    for title, cases in (("tuned on", TUNED), ("held back", HELD_BACK), ("with tanh", WITH_TANH)):
+        ratios = [compare(*case, optimizer, cases is WITH_TANH) for case, optimizer in product(cases, RATES)]
         report(f"geometric mean of the cases {title}", f"{geometric_mean(ratios):.2f}x", "2x")
