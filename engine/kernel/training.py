@@ -1,4 +1,7 @@
-"""The loop: take the next rows, add up their gradients, and step."""
+"""The loop: take the next rows, add up their gradients, and step.
+
+`one_row_update` is the simplest case, and `update` the general one.
+"""
 
 from .memory import HIGHEST, IN_ORDER, LOWEST, RUNNING_MSE, SQUARES, Memory, Network, Span, is_stopped
 from .optimizers import add_penalties, descend, scheduled_rate

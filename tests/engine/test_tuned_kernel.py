@@ -29,6 +29,7 @@ SIZES = [
     ((3, 2, 135), 3, 7),
     ((50, 34, 5), 1, 6),
     ((11, 13, 1), 1, 9),
+    ((30, 3, 2), 1, 9),
 ]
 CASES = [(*size, is_plain) for size in SIZES for is_plain in (True, False)]
 
@@ -113,7 +114,7 @@ def test_the_slower_way_is_only_tried_now_and_then(helped, helped_calls):
     assert sum(paces.wants_help() for _ in range(200)) == helped_calls
 
 
-@pytest.mark.parametrize("case", [CASES[0], CASES[13], CASES[18], CASES[19]], ids=str)
+@pytest.mark.parametrize("case", [CASES[0], CASES[13], *CASES[18:]], ids=str)
 def test_tailored_code_gives_the_same_bits_on_any_network_of_its_shape(case, monkeypatch):
     scenario = scenario_of(*case)
     other = scenario.with_training(rate=0.002, seed=5, epochs=50)

@@ -100,7 +100,7 @@ def _field(_: Any, code: Any, record: Record, words: Any, name: str) -> Any:
     kind = fields_of(record.kind)[name]
     place = place_of(record.kind, name)
     if record.kind is Network and name in SHAPE:
-        words = code.call(declared(code, "shape_of", words.type, [words]), [words])
+        words = shape_of(code, words)
     if kind is bool:
         return code.icmp_signed("!=", word(code, words, place), WORD(0))
     if kind in (int, float):
@@ -181,6 +181,11 @@ def declared(code: Any, name: str, gives: Any, arguments: list[Any]) -> Any:
     """A function that is defined elsewhere, and found by its name."""
     kind = ir.FunctionType(gives, [argument.type for argument in arguments])
     return cgutils.get_or_insert_function(code.module, kind, name)
+
+
+def shape_of(code: Any, words: Any) -> Any:
+    """The words to read a network's SHAPE from. `optimising.py` defines this function."""
+    return code.call(declared(code, "shape_of", words.type, [words]), [words])
 
 
 def define(function: Callable[..., Any], signature: Any, write: Callable[..., Any]) -> None:

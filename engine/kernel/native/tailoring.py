@@ -1,4 +1,4 @@
-"""Machine code for one shape of network, which is up to twice as fast where the network is small.
+"""Machine code for one shape of network, which is up to three times as fast where the network is small.
 
 The kernel is the same. LLVM is only given the network's SHAPE as constants, and optimises again.
 """
@@ -22,7 +22,7 @@ NARROW = 4  # units
 MOST_LAYERS = 6  # each is written out, and takes its time to optimise
 # Larger networks spend their time in loops that are no faster for it.
 MOST_WEIGHTS = 20_000
-MOST_WEIGHTS_IN_BATCHES = 1000
+MOST_WEIGHTS_IN_BATCHES = 2500
 
 
 class Tailor:

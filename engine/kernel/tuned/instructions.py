@@ -6,7 +6,7 @@ from typing import Any
 from llvmlite import ir
 
 from ...common.arrays import Floats, Integers
-from ..native.pointers import WORD, declared, instruction, item_pointer
+from ..native.pointers import WORD, declared, instruction, item_pointer, shape_of
 
 NUMBER = ir.DoubleType()
 
@@ -15,6 +15,13 @@ NUMBER = ir.DoubleType()
 def address_of(code: Any, table: Any, line: Any, column: Any) -> Any:
     """In bytes. A plain array has only line 0."""
     return code.ptrtoint(item_pointer(code, table, [line, column], NUMBER), WORD)
+
+
+@instruction(takes=(), gives=bool)
+def is_tailored(code: Any) -> Any:
+    """Whether this is code for one shape. Only such code finds a shape where it is given no network."""
+    nothing = WORD.as_pointer()(None)
+    return code.icmp_unsigned("!=", shape_of(code, nothing), nothing)
 
 
 @instruction(takes=(Integers, int), gives=int)

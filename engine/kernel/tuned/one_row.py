@@ -3,10 +3,12 @@
 from ..activations import output_of
 from ..memory import Layer, Memory, weight_at
 from ..passes import pass_back, sum_of_paths, weighted_sum
+from .instructions import is_tailored
 from .products import nets_by_product, signals_by_product, sum_over_rows
 from .tiles import NO_STEP
 
 WIDE = 16  # from this many units on, loops run across the units, where they vectorise
+MANY_INPUTS = 8  # with these, that also pays for any number of units that the compiler knows
 
 
 def nets_and_outputs(memory: Memory, layer: Layer, first: int, end: int) -> None:
@@ -14,7 +16,7 @@ def nets_and_outputs(memory: Memory, layer: Layer, first: int, end: int) -> None
         nets_by_product(memory, layer, first, end)
         return
     summed = 0
-    if layer.units >= WIDE:
+    if layer.units >= WIDE or is_long_and_known(layer):
         wide_sums(memory, layer, first)
         summed = layer.units
     while summed + 4 <= layer.units:
@@ -26,6 +28,10 @@ def nets_and_outputs(memory: Memory, layer: Layer, first: int, end: int) -> None
         net = weighted_sum(memory, layer, first, unit)
         memory.net[first, layer.first_unit + unit] = net
         memory.out[first, layer.first_unit + unit] = output_of(layer, net)
+
+
+def is_long_and_known(layer: Layer) -> bool:
+    return is_tailored() and layer.first_unit - layer.first_input > MANY_INPUTS
 
 
 def hidden_signals(memory: Memory, layer: Layer, above: Layer, first: int, end: int) -> None:
@@ -95,6 +101,12 @@ def step_at_once(memory: Memory, layer: Layer, rate: float) -> None:
     first = layer.first_unit
     units = layer.units
     at = layer.first_weight
+    if units < 4 and is_long_and_known(layer):  # the inner loop is then written out
+        for source in range(layer.first_input, layer.trained_end):
+            for unit in range(units):
+                weight[at + unit] += rate * (memory.signal[0, first + unit] * memory.out[0, source])
+            at += units
+        return
     if units < 4:
         for unit in range(units):
             signal = memory.signal[0, first + unit]
