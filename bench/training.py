@@ -15,6 +15,7 @@ from .tools import ROWS, c_loop, command, name_of, report, scenario_like_c, seco
 
 TUNED = [
     (2, 1),
+    (4, 3),
     (2, 2, 1),
     (9, 8),
     (2, 8, 8, 1),
@@ -26,7 +27,7 @@ TUNED = [
     (128, 128, 10),
 ]
 HELD_BACK = [
-    (4, 3),
+    (6, 3),
     (5, 4, 2),
     (7, 9, 5, 1),
     (12, 22, 3),

@@ -58,8 +58,7 @@ class Tailor:
     def make(self, network: Network) -> None:
         names = ["survey", "help_out"] if helpers.is_shared(network, network.batch) else ["survey"]
         symbols = [linking.symbol_of(ENTRIES[name]) for name in names]
-        is_narrow = network.batch == 1 and all(layer.units <= NARROW for layer in network.layers)
-        options = FOR_NARROW_LAYERS if is_narrow else FOR_ONE_SHAPE
+        options = FOR_NARROW_LAYERS if _is_narrow(network) else FOR_ONE_SHAPE
         text = _with_constants(self._text, network)
         with helpers.on_a_core():
             code = building.output_of("optimising", symbols, options, given=text.encode())
@@ -74,6 +73,12 @@ def _shape_of(network: Network) -> Hashable:
 def _gains(network: Network) -> bool:
     most_weights = MOST_WEIGHTS if network.batch == 1 else MOST_WEIGHTS_IN_BATCHES
     return len(network.layers) <= MOST_LAYERS and len(network.free) <= most_weights
+
+
+def _is_narrow(network: Network) -> bool:
+    """Whether one row goes through narrow layers, each of which reads what the last has just written."""
+    has_hidden_layers = len(network.layers) > 1
+    return network.batch == 1 and has_hidden_layers and all(layer.units <= NARROW for layer in network.layers)
 
 
 def _with_constants(text: str, network: Network) -> str:

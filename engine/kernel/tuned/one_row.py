@@ -8,7 +8,6 @@ from .products import nets_by_product, signals_by_product, sum_over_rows
 from .tiles import NO_STEP
 
 WIDE = 16  # from this many units on, loops run across the units, where they vectorise
-MANY_INPUTS = 8  # with these, that also pays for any number of units that the compiler knows
 
 
 def nets_and_outputs(memory: Memory, layer: Layer, first: int, end: int) -> None:
@@ -16,7 +15,7 @@ def nets_and_outputs(memory: Memory, layer: Layer, first: int, end: int) -> None
         nets_by_product(memory, layer, first, end)
         return
     summed = 0
-    if layer.units >= WIDE or is_long_and_known(layer):
+    if layer.units >= WIDE or is_tailored():  # there even a short loop vectorises
         wide_sums(memory, layer, first)
         summed = layer.units
     while summed + 4 <= layer.units:
@@ -28,10 +27,6 @@ def nets_and_outputs(memory: Memory, layer: Layer, first: int, end: int) -> None
         net = weighted_sum(memory, layer, first, unit)
         memory.net[first, layer.first_unit + unit] = net
         memory.out[first, layer.first_unit + unit] = output_of(layer, net)
-
-
-def is_long_and_known(layer: Layer) -> bool:
-    return is_tailored() and layer.first_unit - layer.first_input > MANY_INPUTS
 
 
 def hidden_signals(memory: Memory, layer: Layer, above: Layer, first: int, end: int) -> None:
@@ -101,7 +96,7 @@ def step_at_once(memory: Memory, layer: Layer, rate: float) -> None:
     first = layer.first_unit
     units = layer.units
     at = layer.first_weight
-    if units < 4 and is_long_and_known(layer):  # the inner loop is then written out
+    if units < 4 and is_tailored():  # the inner loop is then written out
         for source in range(layer.first_input, layer.trained_end):
             for unit in range(units):
                 weight[at + unit] += rate * (memory.signal[0, first + unit] * memory.out[0, source])
