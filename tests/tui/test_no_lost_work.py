@@ -170,7 +170,7 @@ def test_a_fault_in_a_dialog_a_key_or_a_job_does_not_end_the_app(mine, monkeypat
 
     async def steps(app, press):
         monkeypatch.setattr(Changes, "toggle_breakpoint", broken)
-        monkeypatch.setattr("deltastep.engine.diagnose.diagnose", broken)
+        monkeypatch.setattr("deltastep.tui.app.dialogs.why_flow.diagnose", broken)
         monkeypatch.setattr("deltastep.tui.app.dialogs.flows.fields_of", broken)
         for keys in (["b", "x", "enter"], ["w"], ["t"]):
             assert "IndexError" in await press(*keys)
